@@ -9,8 +9,8 @@ import { mountApp } from '../support/fixtures.js';
 import { PROBE } from '../support/probe.js';
 import { TYPES, listen } from '../support/site.js';
 import { jsxApp } from './start/jsx-app.js';
-import { slowDown } from './start/slow-down.js';
 import { headings, inChromium, median, row } from './support.js';
+import { inTurns, runJobs } from './undriven/server.js';
 
 /** @typedef {import('@playwright/test').Page} Page */
 
@@ -46,46 +46,22 @@ async function openBlank(page, url) {
   await page.evaluate(async () => void (window.host = await (await import('/host/snug.js')).openHost()));
 }
 
-/** @type {(page: Page, url: string) => Promise<void>} */
-async function jsxStart(page, url) {
-  await openBlank(page, url);
-  const html = jsxApp(`${CDN}/react@18/umd/react.production.min.js`, `${CDN}/react-dom@18/umd/react-dom.production.min.js`, `${CDN}/@babel/standalone@7/babel.min.js`);
-  const { id } = await page.evaluate((source) => window.host.install(source), { html });
-  const ours = async () => {
-    await openBlank(page, url);
-    return page.evaluate(async (app) => {
-      const begun = performance.now();
-      await window.host.mount(app, document.querySelector('div'));
-      return (await window.started) - begun;
-    }, id);
-  };
+/** @type {() => Promise<void>} */
+async function jsxStart() {
+  const snug = jsxApp(`${CDN}/react@18/umd/react.production.min.js`, `${CDN}/react-dom@18/umd/react-dom.production.min.js`, `${CDN}/@babel/standalone@7/babel.min.js`);
   // The same files from loopback, so the network costs it next to nothing.
-  const plain = jsxApp(...['react.production.min.js', 'react-dom.production.min.js', 'babel.min.js'].map((name) => `${url}/host/${name}`));
-  const compiled = plain
+  const babel = jsxApp(...['react.production.min.js', 'react-dom.production.min.js', 'babel.min.js'].map((name) => `/host/${name}`));
+  const floor = babel
     .replace(/<script src="[^"]+\/([^/"]+)">/g, (_, name) => `<script>${name.startsWith('react') ? readFileSync(join(HUB, 'host', name), 'utf8') : ''}`)
     .replace(/<script type="text\/babel">([^]+)<\/script>$/, (_, code) => `<script>${Babel.transform(code, { presets: ['react'] }).code}</script>`);
-  const bare = (/** @type {string} */ source) => async () => {
-    await page.goto(`${url}/blank.html`);
-    return page.evaluate(async (srcdoc) => {
-      const begun = performance.now();
-      document.querySelector('div').append(Object.assign(document.createElement('iframe'), { sandbox: 'allow-scripts', srcdoc }));
-      return (await window.started) - begun;
-    }, source);
-  };
-  const loop = () =>
-    page.evaluate(() => {
-      const begun = performance.now();
-      for (let step = 0; step < 2e7; step++) window.sum = Math.sqrt(step);
-      return performance.now() - begun;
-    });
+  const html = { snug, babel, floor };
+  const { agent, typical } = await runJobs('chromium', '/bench/start/measure.js', inTurns(rounds, Object.keys(html), [1, 4].map((slowed) => ({ slowed, html }))));
 
-  const session = await page.context().browser().newBrowserCDPSession();
-  const group = (await session.send('SystemInfo.getProcessInfo')).processInfo.find(({ type }) => type === 'browser').id;
-  headings('A 30 KB JSX app, to its first commit', 'Snug host', 'Babel at each start', 'Ratio', 'Compiled, with no host', 'A plain loop');
-  for (const factor of [1, 4]) {
-    const end = factor > 1 ? slowDown(group, factor) : () => {};
-    const [host, peer, floor, check] = await medians(ours, bare(plain), bare(compiled), loop).finally(end);
-    row(factor > 1 ? `CPU slowed ${factor}x` : 'Full speed', Math.round(host), Math.round(peer), `${(peer / host).toFixed(1)}x`, Math.round(floor), Math.round(check));
+  console.log(`\n${agent}; milliseconds, median of ${rounds} rounds`);
+  headings('A 30 KB JSX app, to its first commit', 'Snug host', 'Babel at each start', 'Floor', 'Against Babel');
+  for (const slowed of [1, 4]) {
+    const times = Object.keys(html).map((host) => typical('ms', { host, slowed }));
+    row(slowed > 1 ? `CPU slowed ${slowed}x` : 'Full speed', ...times.map(Math.round), `${(times[1] / times[0]).toFixed(1)}x`);
   }
 }
 
@@ -133,13 +109,12 @@ async function hubStart(page, small, large) {
   row("From a tap to the app's first query", Math.round(openSmall), Math.round(openLarge), `${(openLarge / openSmall).toFixed(2)}x`);
 }
 
-const servers = await Promise.all([serve(), serve(), serve()]);
+await jsxStart();
+const servers = await Promise.all([serve(), serve()]);
 await inChromium(async (context) => {
-  const [[page], [jsx, small, large]] = [context.pages(), servers.map(({ url }) => url)];
+  const [[page], [small, large]] = [context.pages(), servers.map(({ url }) => url)];
   await page.addInitScript(() => {
     window.started = new Promise((resolve) => addEventListener('message', ({ data }) => data === 'started' && resolve(performance.now())));
   });
-  console.log(`\nChromium ${context.browser().version()}; milliseconds, median of ${rounds} rounds`);
-  await jsxStart(page, jsx);
   await hubStart(page, small, large);
 }).finally(() => Promise.all(servers.map(({ close }) => close())));

@@ -22,7 +22,7 @@ const COMMANDS = {
 /**
  * Opens `url`. Firefox's own background requests go to `proxy`, and so nowhere else.
  * `ended` rejects when the browser ends, and `stop` ends it as logging out would.
- * @type {(name: 'chromium' | 'firefox' | 'webkit', profile: string, url: string, proxy: string) => { ended: Promise<never>, stop(): Promise<void> }}
+ * @type {(name: 'chromium' | 'firefox' | 'webkit', profile: string, url: string, proxy: string) => { group: number, ended: Promise<never>, stop(): Promise<void> }}
  */
 export function startBrowser(name, profile, url, proxy) {
   const [program, ...parameters] = COMMANDS[name](profile, url, proxy);
@@ -31,6 +31,7 @@ export function startBrowser(name, profile, url, proxy) {
   const child = spawn(program, parameters, { stdio: 'ignore', detached: true, env });
   const exited = once(child, 'exit');
   return {
+    group: child.pid,
     ended: exited.then(() => Promise.reject(new Error(`${program} ended early`))),
     async stop() {
       if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGTERM');

@@ -68,7 +68,7 @@ export async function sqljs(html, name, onEvent) {
 
 /** @type {(name: string) => Promise<Worker>} */
 async function startWorker(name) {
-  const worker = new Worker(`worker.js?${name}`, { type: 'module' });
+  const worker = new Worker(new URL(`worker.js?${name}`, import.meta.url), { type: 'module' });
   await new Promise((resolve, reject) => Object.assign(worker, { onmessage: resolve, onerror: ({ message }) => reject(new Error(message)) }));
   return worker;
 }
@@ -83,7 +83,7 @@ export async function official(html, name, onEvent) {
 
 /** @type {Contestant} Our transport: JSON lines, batched per microtask, over a port that ends in the worker. */
 async function byPort(html, name, onEvent) {
-  const prelude = await (await fetch('prelude.js')).text();
+  const prelude = await (await fetch(new URL('prelude.js', import.meta.url))).text();
   const [worker, app] = await Promise.all([startWorker(name), frame(`<script>${prelude}</script>${html}`)]);
   const { port1, port2 } = new MessageChannel();
   addEventListener('message', ({ source, data }) => source === app && onEvent(data));

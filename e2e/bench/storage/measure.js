@@ -1,4 +1,4 @@
-// Runs one job, reports it and reloads, so that each starts with nothing left over.
+// Times one host, with one size of data.
 
 import * as hosts from './hosts.js';
 
@@ -6,8 +6,8 @@ import * as hosts from './hosts.js';
  * Runs the app, and meanwhile notes the longest time that this thread could not run a timer.
  * @type {(job: { host: string, megabytes: number }) => Promise<Record<string, number>>}
  */
-async function measure({ host, megabytes }) {
-  const code = await (await fetch('app.js')).text();
+export async function measure({ host, megabytes }) {
+  const code = await (await fetch(new URL('app.js', import.meta.url))).text();
   const html = `<body>Benchmark<script>const JOB = ${JSON.stringify({ megabytes, isEcho: host.startsWith('echo') })};\n${code}</script>`;
   let [stall, last, timer] = [0, 0];
   const { promise, resolve } = Promise.withResolvers();
@@ -24,13 +24,4 @@ async function measure({ host, megabytes }) {
   clearInterval(timer);
   await close();
   return { ...result, stall };
-}
-
-addEventListener('error', ({ message }) => fetch('/result', { method: 'POST', body: JSON.stringify({ error: message }) }));
-
-const job = await (await fetch('/job')).json();
-if (job) {
-  const result = await measure(job).catch((error) => ({ error: String(error) }));
-  await fetch('/result', { method: 'POST', body: JSON.stringify(result) });
-  location.reload();
 }
