@@ -48,6 +48,7 @@ if [ -n "$full" ]; then build wasm js hub relay; else build wasm js hub test_rel
 say "Checking types"
 tsc -p tsconfig.json
 tsc -p tsconfig.worker.json
+tsc -p tsconfig.scripts.json
 tsc -p www/starters/tsconfig.json
 
 # With the profiles and the sets of crates that were just built, macros and C code are not compiled again.

@@ -16,11 +16,12 @@ const installed = (path) => new URL(`../../../node_modules/@wllama/${path}`, imp
  */
 function workerCode(resources) {
   return new Promise((resolve, reject) => {
-    globalThis.Worker = function (/** @type {string} */ url) {
-      resolve(resolveObjectURL(url).text());
+    function Worker(/** @type {string} */ url) {
+      resolve(resolveObjectURL(url)?.text() ?? Promise.reject(new Error(`wllama made its worker of ${url}, which is no blob`)));
       return { postMessage() {} };
-    };
-    const wllama = new Wllama({ default: resources.wasmPath }, { cacheManager: {} });
+    }
+    Object.assign(globalThis, { Worker });
+    const wllama = new Wllama({ default: resources.wasmPath }, { cacheManager: /** @type {never} */ ({}) });
     wllama.getWorkerResources = () => resources;
     wllama.loadModel([new Blob(['GGUF'])], { n_threads: 1 }).catch(reject);
   });
@@ -28,7 +29,7 @@ function workerCode(resources) {
 
 const out = process.argv[2];
 if (!out) throw new Error('usage: build.mjs OUT_DIR');
-globalThis.navigator ??= { userAgent: '' };
+if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userAgent: '' } });
 
 const code = await readFile(installed('wllama-compat/wasm/wllama.js'), 'utf8');
 await writeFile(join(out, 'wllama.js'), await workerCode({ wasmPath: 'wllama.wasm', compat: false }));

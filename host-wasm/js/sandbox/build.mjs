@@ -16,7 +16,7 @@ const near = (path) => fileURLToPath(new URL(path, import.meta.url));
  * @returns {Promise<string>}
  */
 async function inlineScript(entry, options) {
-  const { outputFiles } = await build({
+  const { outputFiles = [] } = await build({
     entryPoints: [near(entry)],
     bundle: true,
     minify: true,
