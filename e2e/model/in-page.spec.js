@@ -41,6 +41,23 @@ test('a model in the page is fetched at the first turn, answers in form, and is 
   expect(await add(page, model.model)).toContain('status 404');
 });
 
+test('a download that was stopped starts again only once the model has been added @full', async ({ page, site }) => {
+  const model = `${site.url}/tiny.gguf`;
+  const asked = new Promise((resolve) => site.override('/tiny.gguf', () => new Promise(() => resolve())));
+  await openHost(page, { model: { kind: 'page', model } });
+  const app = await runProbe(page);
+  const waiting = app.ask('pick', CHOICE);
+  await asked;
+  await page.evaluate((name) => window.host.removePageModel(name), model);
+  serveModel(site);
+  for (const turn of [await waiting, await app.ask('pick', CHOICE)]) expect(turn.error.message).toContain('was stopped');
+
+  expect(await add(page, model)).toBe(model);
+  // As when the browser needs the room.
+  await page.evaluate(() => caches.delete('snug-models'));
+  expect((await app.ask('pick', CHOICE)).data).toEqual(IN_FORM);
+});
+
 test('what is not a whole model is refused with its cause @full', async ({ page, site }) => {
   await openHost(page);
   serveModel(site, Buffer.from('<!doctype html>Sign in'));

@@ -85,6 +85,10 @@ test('automatic sync is off until it is turned on, and raises what it finds', as
 
   await laptop.call('setAutoSync', true);
   await expect.poll(heard).toMatchObject([{ pushed: [{}] }]);
+  // It outlives the worker that it began with.
+  const worker = page.workers().find((it) => it.url().endsWith('/worker.js'));
+  await Promise.all([worker.waitForEvent('close'), worker.evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }))]);
+  await expect.poll(() => page.evaluate(() => window.host.apps().catch(() => []))).toHaveLength(1);
   await laptop.call('install', { html: '<p>planted later' });
   await passMinute();
   await expect.poll(async () => (await heard())[1]).toMatchObject({ pushed: [{}] });

@@ -85,7 +85,7 @@ test("the relay's copy leaves an earlier passphrase behind @full", async ({ page
   await expect(page.getByText('Everything is in sync.')).toBeVisible();
 });
 
-test('with the relay out of reach, automatic sync says so once @full', async ({ page, relay }) => {
+test('with the relay out of reach, automatic sync says so once for each time away @full', async ({ page, relay }) => {
   await page.clock.install();
   await page.goto(relay.link);
   await link(page, 'Sync').click();
@@ -105,4 +105,10 @@ test('with the relay out of reach, automatic sync says so once @full', async ({ 
   await link(page, 'Apps').click();
   await expect(page.getByRole('heading', { name: 'Your apps' })).toBeVisible();
   await expect(page.getByRole('alert')).toHaveCount(0);
+
+  await page.context().unroute('**/userdb');
+  await sync(page, 'Everything is in sync.');
+  await page.context().route('**/userdb', (route) => route.abort());
+  await fail();
+  await expect(page.getByRole('alert')).toContainText('The relay does not answer.');
 });

@@ -74,10 +74,12 @@ async fn a_stream_passes_as_it_comes_with_the_key_added_and_scrubbed() {
 async fn a_placeholder_key_is_left_in_a_reply_and_taken_from_an_error() {
     let relay = Relay::start().await;
     let (url, model) = start(&relay).await;
-    set(&relay, "openai", &format!("{url}/v1"), "EMPTY".into()).await;
-    let response = relay.owner.request("/v1/models/m/chat/completions").body("{}").send().await.unwrap();
-    model.lock().unwrap().stream.take().unwrap().unbounded_send(Ok("data: it is empty\n".into())).unwrap();
-    assert_eq!(response.text().await.unwrap(), "data: it is empty\n");
+    for (key, shown) in [("sk-1234", "***"), ("correcthorsebattery", "***"), ("EMPTY", "EMPTY")] {
+        set(&relay, "openai", &format!("{url}/v1"), key.into()).await;
+        let response = relay.owner.request("/v1/models/m/chat/completions").body("{}").send().await.unwrap();
+        model.lock().unwrap().stream.take().unwrap().unbounded_send(Ok(format!("data: {key}\n"))).unwrap();
+        assert_eq!(response.text().await.unwrap(), format!("data: {shown}\n"));
+    }
     let echo = relay.owner.request("/v1/models/m/models").send().await.unwrap();
     assert!(echo.text().await.unwrap().contains("Bearer ***"));
 }

@@ -1,7 +1,7 @@
 //! Sign-in and renewal, against a provider that rotates its refresh tokens and punishes a reuse.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     sync::{Arc, Mutex},
     time::SystemTime,
 };
@@ -374,27 +374,35 @@ async fn an_issuer_that_is_only_listed_is_another_provider() {
 
 #[tokio::test]
 async fn of_the_connections_that_share_a_client_only_the_last_signs_out() {
-    let (relay, _) = signed_in(3600).await;
-    let second = merged(key(), json!({ "slot": "second" }));
-    relay.owner.propose(requirement(json!({ "slot": "second" }))).await.ok();
-    relay
-        .approve(&relay.review(1, "second").await, json!({ "client_id": "surf", "client_secret": KEY }))
-        .await
-        .ok();
-    let page = relay.owner.call(SIGN_IN, second.clone()).await.ok();
-    let page: Vec<_> = url::Url::parse(page.as_str().unwrap()).unwrap().query_pairs().into_owned().collect();
-    come_back(&relay, &page, "code=c").await;
-    relay.provider.take();
+    // Google ends a sign-in for all clients of a project, which the start of an id names.
+    let of_google = ["12-a.apps.googleusercontent.com", "12-b.apps.googleusercontent.com"];
+    for (clients, expected) in [
+        (["surf", "surf"], &["refresh-2"][..]),
+        (of_google, &["refresh-2"]),
+        (["12-a", "12-b"], &["refresh-1", "refresh-2"]),
+    ] {
+        let (relay, _) = approved(json!({}), 3600).await;
+        let keys = ["one", "two"].map(|slot| merged(key(), json!({ "slot": slot })));
+        for (key, client) in keys.iter().zip(clients) {
+            relay.owner.propose(requirement(json!({ "slot": key["slot"] }))).await.ok();
+            let review = relay.review(1, key["slot"].as_str().unwrap()).await;
+            relay.approve(&review, json!({ "client_id": client, "client_secret": KEY })).await.ok();
+            let page = url::Url::parse(relay.owner.call(SIGN_IN, key.clone()).await.ok().as_str().unwrap());
+            come_back(&relay, &page.unwrap().query_pairs().into_owned().collect::<Vec<_>>(), "code=c").await;
+        }
+        relay.provider.take();
 
-    relay.owner.call(REVOKE, key()).await.ok();
-    assert!(!relay.stores("refresh-1"));
-    relay.owner.call(REVOKE, second).await.ok();
-    let told = Mutex::new(Vec::new());
-    until(|| {
-        let mut told = told.lock().unwrap();
-        told.extend(relay.provider.take().iter().map(|it| form(&it.body)["token"].clone()));
-        told.iter().any(|token| token == "refresh-2")
-    })
-    .await;
-    assert_eq!(told.into_inner().unwrap(), ["refresh-2"]);
+        for (key, token) in keys.into_iter().zip(["refresh-1", "refresh-2"]) {
+            relay.owner.call(REVOKE, key).await.ok();
+            assert!(!relay.stores(token));
+        }
+        let told = Mutex::new(BTreeSet::new());
+        until(|| {
+            let mut told = told.lock().unwrap();
+            told.extend(relay.provider.take().iter().map(|it| form(&it.body)["token"].clone()));
+            expected.iter().all(|token| told.contains(*token))
+        })
+        .await;
+        assert_eq!(Vec::from_iter(told.into_inner().unwrap()), expected, "{clients:?}");
+    }
 }

@@ -81,3 +81,26 @@ fn later_settings_secrets_and_provenance_are_kept_through_import_sync_and_export
     let secret = |hub: &_| hub::text(hub, "SELECT value FROM snug_secrets WHERE key = 'share:link1'", &[]);
     assert_eq!(first.tab.browser.wait(async move { store.hub(secret).await }).unwrap().unwrap(), "kept");
 }
+
+#[test]
+fn a_stored_requirement_that_could_not_be_proposed_here_is_kept() {
+    let relay = Shared::default();
+    let (first, second, giver) = (Device::new(&relay), Device::new(&relay), Device::new(&Shared::default()));
+    let mut mail = json!({
+        "slot": "mail", "provider": { "name": "Inbox Helper" }, "kind": "oauth2_auth_code", "declaredApiHosts": ["x.example"],
+        "fields": [{ "key": "client_id", "label": "ID", "type": "text" }],
+        "endpoints": { "authorizeUrl": "https://x.example/authorize", "tokenUrl": "https://x.example/token" },
+    });
+    giver.tab.install(json!({ "html": "<p>", "connections": [mail] }));
+    mail["endpoints"]["authorizeUrl"] = "https://accounts.google.com/o/oauth2/v2/auth".into();
+    let refusal =
+        giver.tab.command(json!({ "install": { "html": "<p>", "connections": [mail] } })).unwrap_err();
+    assert!(refusal.message.contains("those of Google"), "{refusal:?}");
+    let mut db = Database::scratch(giver.export(), || 0.0).unwrap();
+    db.execute("UPDATE snug_connections SET requirement_json = ?", [mail.to_string()]).unwrap();
+
+    assert_eq!(first.import(&db.image().unwrap()).unwrap()["skipped"], json!([]));
+    assert_eq!((first.sync(), second.sync(), first.sync()), ([0, 1, 0], [1, 0, 0], [0, 0, 0]));
+    let row = &second.tab.command(json!("connections")).unwrap()[0];
+    assert_eq!((&row["requirement"]["endpoints"], &row["status"]), (&mail["endpoints"], &json!("declared")));
+}
