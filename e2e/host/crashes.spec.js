@@ -1,9 +1,7 @@
 // What an app or a file can do to a worker, and what the host does when one dies all the same.
 
 import { expect, openHost, test } from '../support/fixtures.js';
-import { mountProbe, runProbe } from '../support/probe.js';
-
-const chain = (length, link) => Array.from({ length }, (_, n) => link(n + 1));
+import { chain, mountProbe, runProbe } from '../support/probe.js';
 
 async function crash(page, app) {
   await page.workers().at(-1).evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }));
@@ -14,7 +12,7 @@ test('when its worker dies, the host fails what was under way and serves what co
   await openHost(page, () => ({ model: (_, { signal }) => new Promise(() => (window.turn = signal)), confirm: () => new Promise(() => {}) }));
   const [guilty, other] = [await runProbe(page), await runProbe(page)];
   await other.db('kvSet', { key: 'k', value: 'kept' });
-  await other.frame.evaluate(() => void window.ask('think'));
+  const owed = [other.ask('think'), other.frame.evaluate(() => window.request('open-url-request', { url: 'https://example.test/' }))];
   await page.waitForFunction(() => window.turn);
   await page.evaluate(async (view) => {
     // While the page holds the lock on the list of apps, a call that needs it stays under way.
@@ -26,10 +24,27 @@ test('when its worker dies, the host fails what was under way and serves what co
   await crash(page, guilty);
 
   expect(await page.evaluate(async () => [await window.underWay, (await window.next).length, window.turn.aborted])).toEqual(['CLOSED', 2, true]);
+  const error = { code: 'HOST_ERROR', message: expect.stringContaining('stopped after an error'), retryable: false };
+  expect(await Promise.all([...owed, other.db('kvSet', { key: 'k', value: 'too late' })])).toMatchObject([
+    { v: 1, type: 'snug:app-response', ok: false, error },
+    { v: 1, type: 'snug:open-url-result', status: 'refused' },
+    { v: 1, type: 'snug:db-response', ok: false, error },
+  ]);
+  // What had its answer gets no second one.
+  expect((await other.seen('db-response')).map(({ ok }) => ok)).toEqual([true, false]);
+  await page.screenshot({ path: test.info().outputPath('stopped.png') });
   await other.stage.evaluate((stage) => stage.classList.add('other'));
   await page.locator('.other').getByRole('button', { name: 'Restart' }).click();
   const body = page.frameLocator('.other iframe').frameLocator('iframe').locator('body');
   expect(await body.evaluate(() => window.ready.then(() => window.db('kvGet', { key: 'k' })))).toMatchObject({ value: 'kept' });
+});
+
+test('SQL that overflows the stack is answered, and loses nothing', async ({ page }) => {
+  const app = await runProbe(page);
+  await app.rows("CREATE TABLE t AS SELECT 7 AS a");
+  const deep = (n) => `c${n} AS (SELECT ${'~'.repeat(300)}a AS a FROM c${n - 1})`;
+  expect(await app.exec(`WITH c0 AS (SELECT a FROM t), ${chain(100, deep)} SELECT a FROM c100`)).toMatchObject({ ok: false, error: { code: 'HOST_ERROR' } });
+  expect(await (await mountProbe(page, app.id)).rows('SELECT a FROM t')).toEqual([[7]]);
 });
 
 test('a protected file is unlocked again after a crash, and closed if that cannot be done @full', async ({ page, context }) => {

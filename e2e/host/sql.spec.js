@@ -2,7 +2,7 @@
 
 import initSqlJs from 'sql.js-reference';
 import { expect, test } from '../support/fixtures.js';
-import { runProbe } from '../support/probe.js';
+import { chain, runProbe } from '../support/probe.js';
 
 const SQL = await initSqlJs();
 
@@ -106,6 +106,15 @@ test('an exported database opens in sql.js, and one from sql.js imports', async 
   expect([await app.rows('SELECT a FROM t'), (await app.db('kvGet', { key: 'k' })).value]).toEqual([[['theirs']], 7]);
 });
 
+test('a long result arrives as one frame, and one that fails half way leaves nothing behind', async ({ page }) => {
+  const app = await runProbe(page);
+  const select = (last) => `WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n LIMIT 20000) SELECT i, json(iif(i < 20000, i, ${last})) FROM n`;
+  expect((await app.exec(select("'x'"))).error.message).toBe('malformed JSON');
+  const text = await app.frame.evaluate(async (sql) => JSON.stringify((await window.exec(sql)).rows), select('i'));
+  expect(text).toBe(JSON.stringify(chain(20_000, (n) => [n, `${n}`])));
+  expect(await app.frame.evaluate(() => window.seen.filter(({ type }) => type !== 'snug:host-ready' && type !== 'snug:host-event').length)).toBe(2);
+});
+
 test('SQL that is deep, huge or endless fails alone', async ({ page }) => {
   const [greedy, other] = [await runProbe(page), await runProbe(page)];
   await greedy.rows('CREATE TABLE t (a)');
@@ -113,7 +122,6 @@ test('SQL that is deep, huge or endless fails alone', async ({ page }) => {
   await greedy.rows('CREATE TRIGGER again AFTER INSERT ON t BEGIN INSERT INTO t VALUES (1); END');
   const nested = (open, inner, close, depth) => open.repeat(depth) + inner + close.repeat(depth);
   const forever = 'WITH RECURSIVE n(a) AS (VALUES (1) UNION ALL SELECT a + 1 FROM n)';
-  const chain = (length, link) => Array.from({ length }, (_, n) => link(n + 1));
   for (const sql of [
     'INSERT INTO t VALUES (1)',
     `SELECT ${nested('abs(', '1', ')', 5000)}`,

@@ -61,7 +61,7 @@ test('a chat is live, the model learns of nobody, and each send asks', async ({ 
   for (const [text, choice] of [['Six is fine, Asha.', 'Cancel'], ['Six is fine, Asha.', 'Send'], ['And I will bring cake.', 'Send']]) {
     if (text.startsWith('And')) await field.fill(text);
     await press(app, 'Send');
-    await expect(question(page)).toContainText(text);
+    await expect(question(page).locator('pre')).toHaveText([`To “\u2068Choir\u2069” ${CHOIR}`, text]);
     await page.screenshot({ path: test.info().outputPath('question.png') });
     await expect(question(page).getByRole('combobox')).toBeHidden();
     await button(question(page), choice).click();

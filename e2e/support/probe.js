@@ -6,6 +6,9 @@ import { mountApp, runApp } from './fixtures.js';
 
 export const PROBE = readFileSync(new URL('../apps/probe.html', import.meta.url), 'utf8');
 
+/** For SQL in which each part names the one before. It counts from 1. */
+export const chain = (length, link) => Array.from({ length }, (_, n) => link(n + 1));
+
 export const runProbe = async (page, extras) => whenReady(await runApp(page, PROBE, extras));
 
 export const mountProbe = async (page, id, options) => whenReady(await mountApp(page, id, options));

@@ -113,7 +113,11 @@ fromChat?: boolean,
 /**
  * It is a message in the user's name, so an answer holds for this request alone.
  */
-eachTime?: boolean, } | { "kind": "data-write", change: DataChange, } | { "kind": "open-url", url: string, } | { "kind": "download", name: string, size: number, } | { "kind": "contract", text: string, } | { "kind": "endpoint", url: string, model: string, });
+eachTime?: boolean,
+/**
+ * The name of the chat that such a message is for, from the linked device and not from the app.
+ */
+chatName?: string, } | { "kind": "data-write", change: DataChange, } | { "kind": "open-url", url: string, } | { "kind": "download", name: string, size: number, } | { "kind": "contract", text: string, } | { "kind": "endpoint", url: string, model: string, });
 
 export type Subject = { "kind": "net-write", method: Method, host: string, url: string, body: string | null,
 /**
@@ -123,7 +127,11 @@ fromChat?: boolean,
 /**
  * It is a message in the user's name, so an answer holds for this request alone.
  */
-eachTime?: boolean, } | { "kind": "data-write", change: DataChange, } | { "kind": "open-url", url: string, } | { "kind": "download", name: string, size: number, } | { "kind": "contract", text: string, } | { "kind": "endpoint", url: string, model: string, };
+eachTime?: boolean,
+/**
+ * The name of the chat that such a message is for, from the linked device and not from the app.
+ */
+chatName?: string, } | { "kind": "data-write", change: DataChange, } | { "kind": "open-url", url: string, } | { "kind": "download", name: string, size: number, } | { "kind": "contract", text: string, } | { "kind": "endpoint", url: string, model: string, };
 
 /**
  * What more the user allows along with one write.

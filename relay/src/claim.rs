@@ -17,8 +17,11 @@ use crate::{
     Error, Result, Secret,
     credential::signed_get,
     error::Trouble,
-    oauth::{Session, State},
-    store::secrets::Values,
+    oauth::Session,
+    store::{
+        record::{self, Recorded, State},
+        secrets::Values,
+    },
     upstream::{Upstream, check_url},
 };
 
@@ -71,11 +74,9 @@ pub async fn redeem(upstream: &Upstream, requirement: &Requirement, token: &str)
             )
             .into());
         }
-        Some(status) if status.is_success() => Session {
-            status: State::Connected,
-            claim_verified_at: Some(Session::now()),
-            ..Session::default()
-        },
+        Some(status) if status.is_success() => {
+            Session { status: State::Connected, claim_verified_at: Some(record::now()), ..Session::default() }
+        }
         _ => Session::default(),
     };
     session.put(&mut values);

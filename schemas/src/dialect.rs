@@ -8,11 +8,8 @@ use crate::{
     json::Json,
 };
 
-pub const ANTHROPIC_VERSION: &str = "2023-06-01";
 pub const ANTHROPIC: &str = "https://api.anthropic.com/v1";
 pub const OPENAI: &str = "https://api.openai.com/v1";
-/// Below a base URL. Anthropic lists 20 models unless it is asked for more.
-pub const ANTHROPIC_MODELS: &str = "models?limit=1000";
 
 /// A reply this long could not be delivered, even with the reasoning before it left out.
 pub const REPLY_BYTES: usize = 2 << 20;

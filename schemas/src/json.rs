@@ -183,23 +183,36 @@ pub fn word<'de, D: Deserializer<'de>, T: de::DeserializeOwned>(deserializer: D)
     T::deserialize(de::value::StringDeserializer::new(String::deserialize(deserializer)?))
 }
 
-/// A parse error that names the top-level field it arose in, instead of a column.
+/// A parse error that names the field it arose in, instead of a column.
 pub fn explain(text: &str, error: &serde_json::Error) -> String {
+    explain_below(0, text, error)
+}
+
+/// Like [`explain`], without the first `wrappers` names on the way to the field.
+pub fn explain_below(wrappers: usize, text: &str, error: &serde_json::Error) -> String {
+    const DEPTH: usize = 5;
     let message = error.to_string();
     let cause = message.split(" at line ").next().unwrap_or(&message);
-    let fields: BTreeMap<&str, &RawValue> = serde_json::from_str(text).unwrap_or_default();
     let lines_before: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let position = text.as_ptr().addr() + lines_before + error.column();
-    let at_fault = fields.into_iter().find(|(_, value)| {
-        let start = value.get().as_ptr().addr();
-        // serde_json may have looked at the character after the value.
-        (start..=start + value.get().len() + 1).contains(&position)
-    });
-    match at_fault {
-        Some((name, _)) if !cause.starts_with("missing field") => format!("`{name}`: {cause}"),
-        _ => cause.to_owned(),
+    // A field is missed at the end of its object, which is just past that object's last value.
+    let is_missing = cause.starts_with("missing field");
+    let (mut path, mut object) = (String::new(), text);
+    for depth in 0..DEPTH {
+        let fields: BTreeMap<&str, &RawValue> = serde_json::from_str(object).unwrap_or_default();
+        let at_fault = fields.into_iter().find(|(_, value)| {
+            let start = value.get().as_ptr().addr();
+            // serde_json may have looked at the character after the value.
+            (start..=start + value.get().len() + usize::from(!is_missing)).contains(&position)
+        });
+        let Some((name, value)) = at_fault else { break };
+        if depth >= wrappers {
+            path.extend([if path.is_empty() { "" } else { "." }, name]);
+        }
+        object = value.get();
     }
+    if path.is_empty() { cause.to_owned() } else { format!("`{path}`: {cause}") }
 }
 
 /// A field that may be left out but, unlike `Option`, is never `null`.

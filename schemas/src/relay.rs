@@ -208,6 +208,9 @@ pub enum NetOutcome {
         /// The user must be asked each time, as for a message that goes out in their name.
         #[serde(default)]
         each_time: bool,
+        /// What the linked device calls the chat that the message is for.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        chat_name: Option<String>,
     },
     Refused(WireError),
 }
@@ -215,10 +218,9 @@ pub enum NetOutcome {
 impl NetOutcome {
     /// One line of JSON, and after it the response's body as it is. Escaping a large body, only to
     /// unescape it at the other end, would cost more than all the gates together.
-    pub fn into_wire(mut self) -> String {
-        let mut wire = self.body().map(std::mem::take).unwrap_or_default();
-        wire.insert_str(0, &(crate::json::to_text(&self) + "\n"));
-        wire
+    pub fn into_wire(mut self) -> [String; 2] {
+        let body = self.body().map(std::mem::take).unwrap_or_default();
+        [crate::json::to_text(&self) + "\n", body]
     }
 
     pub fn from_wire(wire: Vec<u8>) -> Option<Self> {

@@ -3,12 +3,17 @@
 //! Each message is a string of lines. A line is one frame as `JSON.stringify` writes it or, from
 //! the app's side only, [`NOTE_MARK`] and a [`Note`]. The prelude runs in the app's realm, so a
 //! note deserves no more trust than a frame. The mark alone, from the host, asks for [`Note::Settled`].
+//!
+//! From the host, a line may also be an array of rows that go ahead of their frame. They belong in
+//! front of the rows of the next frame that has any.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{api::Problem, json::Json, text::AnyText};
 
-pub const NOTE_MARK: char = '!';
+pub const NOTE_MARK: &str = "!";
+/// Takes back the rows that went ahead, because their statement failed.
+pub const NO_ROWS_AHEAD: &str = "[]";
 /// A longer message (in UTF-16 units) stops the app.
 pub const MESSAGE_UNITS: usize = 32 * 1024 * 1024;
 pub const DOWNLOAD_BYTES: usize = 20 * 1024 * 1024;

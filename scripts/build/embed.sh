@@ -5,7 +5,9 @@ bind() {
   wasm-bindgen --target web --out-dir target/bindgen "target/$wasm/$profile/$1.wasm"
   [ $profile = web ] || return 0
   # The lean build gains from a second round. Sorting by name puts similar functions side by side, which gzip rewards.
-  wasm-opt -Oz $([ $1 != snug_worker ] || echo -Oz) --one-caller-inline-max-function-size=30 --reorder-functions-by-name --strip-debug --strip-producers \
+  # The lowest kilobyte of memory is the far end of the stack, which nothing reaches.
+  wasm-opt -Oz $([ $1 != snug_worker ] || echo --gufa -Oz) --low-memory-unused \
+    --one-caller-inline-max-function-size=30 --reorder-functions-by-name --strip-debug --strip-producers \
     "target/bindgen/$1_bg.wasm" -o "target/bindgen/$1_bg.wasm"
 }
 

@@ -16,9 +16,19 @@
       if (batch.length >= 64 * 1024) flush();
     },
   };
+  class FrameEvent extends MessageEvent {
+    #frame;
+    constructor(/** @type {object} */ frame) {
+      super('message');
+      this.#frame = frame;
+    }
+    get data() {
+      return this.#frame;
+    }
+  }
   addEventListener('message', ({ ports }) => {
     if (!ports[0]) return;
     [port] = ports;
-    port.onmessage = ({ data }) => data.split('\n').forEach((line) => dispatchEvent(new MessageEvent('message', { data: JSON.parse(line) })));
+    port.onmessage = ({ data }) => data.split('\n').forEach((line) => dispatchEvent(new FrameEvent(JSON.parse(line))));
   });
 }

@@ -3,14 +3,11 @@
 //!
 //! A line of the input that starts with `{` or `!` goes to the port as it is. Any other is SQL.
 
-use std::{cell::RefCell, rc::Rc};
-
 use serde_json::{Value, json};
-use snug_core::platform::Port;
-use snug_rig::{Browser, Device, set_clock_step};
+use snug_rig::{Browser, Device, Inbox, set_clock_step};
 use snug_schemas::{
     api::{Event, FailureCode},
-    frames::{Frame, parse, parse_from_app},
+    frames::{Frame, parse_from_app},
 };
 
 pub const WORDS: &str = "\n SELECT INSERT UPDATE DELETE CREATE DROP ALTER TEMP TABLE INDEX VIEW TRIGGER BEGIN COMMIT \
@@ -50,16 +47,6 @@ pub fn seeds() -> Vec<Vec<u8>> {
     scripts.map(Into::into).into()
 }
 
-#[derive(Clone, Default)]
-struct Inbox(Rc<RefCell<Vec<Frame>>>);
-
-impl Port for Inbox {
-    fn send(&self, lines: &str) {
-        let valid = |line| parse(line).unwrap_or_else(|cause| panic!("the host sent {line:.300}: {cause:?}"));
-        self.0.borrow_mut().extend(lines.split('\n').filter(|line| *line != "!").map(valid));
-    }
-}
-
 pub fn check(input: &[u8]) {
     let Ok(text) = str::from_utf8(input) else { return };
     let device = Device::open(&Browser::new(), json!({ "model": "callback" })).unwrap();
@@ -83,11 +70,11 @@ pub fn check(input: &[u8]) {
         if has_stopped || line.starts_with('!') && line.contains("settled") {
             break;
         }
-        let frames = inbox.0.take();
-        let answers = frames.iter().filter(|frame| matches!(frame, Frame::DbResponse(_))).count();
+        let frames = inbox.take();
+        let answers = frames.iter().filter(|frame| frame["type"] == "snug:db-response").count();
         assert!(answers <= 1 && (answers == 1 || !is_owed), "{line} got {answers} answers");
-        if let Some(Frame::HostReady(ready)) = frames.last() {
-            instance = ready.instance_id.to_string();
+        if let Some(ready) = frames.last().filter(|frame| frame["type"] == "snug:host-ready") {
+            instance = ready["instanceId"].as_str().unwrap().to_owned();
         }
     }
     set_clock_step(0.0);

@@ -19,7 +19,7 @@ use snug_core::{
 };
 use snug_schemas::{
     api::{Command, FailureCode, HostStatus, OpenOptions, StorageKind},
-    json::{Json, to_text},
+    json::{Json, explain_below, to_text},
 };
 use web_sys::MessagePort;
 
@@ -68,10 +68,9 @@ pub async fn command(
 }
 
 pub fn read_command<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json).map_err(|error| {
-        let cause = error.to_string();
-        Error::invalid(format!("an argument is wrong: {}", cause.split(" at line ").next().unwrap_or("")))
-    })
+    // The first name is the command's.
+    serde_json::from_str(json)
+        .map_err(|error| Error::invalid(format!("an argument is wrong: {}", explain_below(1, json, &error))))
 }
 
 /// The answer as JSON, or a `Failure` as JSON.

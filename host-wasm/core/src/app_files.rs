@@ -65,6 +65,15 @@ impl Store {
         Ok(new.name.clone())
     }
 
+    /// Opens what the hub has just given as the app's current database, or makes the first.
+    pub async fn open_app(&self, app_id: &str, current: Option<String>) -> Result<(AppDb, String)> {
+        let file = match current {
+            Some(file) => file,
+            None => self.app_file(app_id).await?,
+        };
+        Ok((AppDb::open(self, &file).await?, file))
+    }
+
     /// Reads an app's data without stopping the app. `None` if it has never run.
     pub async fn read_app(&self, app_id: &str, hold_still: &dyn Fn()) -> Result<Option<AppData>> {
         let lock = self.lock_if_free(&lock_name(app_id)).await?;

@@ -126,7 +126,7 @@ impl Host {
 
     pub(crate) async fn declare(&self, id: &str, requirement: &Json) -> Result<()> {
         let admitted = self.services.platform.admit(requirement.get().to_owned(), Provenance::User).await?;
-        self.change(|hub| connections::propose(hub, id, admitted, Provenance::User)).await
+        self.change(|hub| connections::propose(hub, id, admitted, Provenance::User).map(drop)).await
     }
 
     /// Stops the app and keeps its data as it is, since new code may do anything to it.

@@ -5,7 +5,7 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use litemap::LiteMap;
 use snug_schemas::{
     api::StopReason,
@@ -14,7 +14,6 @@ use snug_schemas::{
 };
 
 use crate::{
-    app_db::AppDb,
     app_files::{AppData, lock_name},
     error::Result,
     hub::{apps, files},
@@ -62,32 +61,33 @@ impl Views {
             let app = apps::get(hub, id)?;
             Ok((apps::code(hub, id, app.version)?.html, files::current(hub, id)?, app))
         };
-        let (mut lock, mut prepared) = (store.lock_if_free(&lock_name(id)).await?, None);
+        // Locks are granted in the order of asking, so the hub is read under the app's.
+        let (lock, stored) = join(store.lock_if_free(&lock_name(id)), store.hub(current)).await;
+        let (mut lock, mut stored, mut prepared) = (lock?, stored?, None);
         loop {
-            let (html, file, app) = store.hub(current).await?;
-            let linked = match prepared.take_if(|(source, _)| *source == html) {
-                Some((_, linked)) => Some(linked),
-                None if lock.is_some() => libraries::kept(store, id, &html).await,
-                None => None,
-            };
-            let Some((linked, lock)) = linked.zip(lock.take()) else {
-                // Linking can take a while, so the app is not taken or kept from anyone meanwhile.
-                prepared = Some((html.clone(), libraries::link(store, id, html).await?));
-                lock = Some(self.claim(id, StopReason::TakenOver).await?);
-                continue;
-            };
-            let file = match file {
-                Some(file) => file,
-                None => store.app_file(id).await?,
-            };
-            let db = AppDb::open(store, &file).await?;
-            let (name, local_storage) = (app.name.clone(), db.local_storage()?);
-            let session =
-                Session::new(self.services.clone(), Start { view, app, port, theme, locale, db, lock, file });
-            session.take_room();
-            linked.problems.into_iter().for_each(|problem| session.report(problem));
-            self.sessions.borrow_mut().insert(view, session);
-            return Ok(Mounted { name, launch: Launch { document: linked.document, local_storage } });
+            let (html, file, app) = stored;
+            if let Some(lock) = lock.take() {
+                let linked = async {
+                    match prepared.take_if(|(source, _)| *source == html) {
+                        Some((_, linked)) => Some(linked),
+                        None => libraries::kept(store, id, &html).await,
+                    }
+                };
+                if let (Some(linked), opened) = join(linked, store.open_app(id, file)).await {
+                    let (db, file) = opened?;
+                    let (name, local_storage) = (app.name.clone(), db.local_storage()?);
+                    let start = Start { view, app, port, theme, locale, db, lock, file };
+                    let session = Session::new(self.services.clone(), start);
+                    session.take_room();
+                    linked.problems.into_iter().for_each(|problem| session.report(problem));
+                    self.sessions.borrow_mut().insert(view, session);
+                    return Ok(Mounted { name, launch: Launch { document: linked.document, local_storage } });
+                }
+            }
+            // Linking can take a while, so the app is not taken or kept from anyone meanwhile.
+            prepared = Some((html.clone(), libraries::link(store, id, html).await?));
+            lock = Some(self.claim(id, StopReason::TakenOver).await?);
+            stored = store.hub(current).await?;
         }
     }
 

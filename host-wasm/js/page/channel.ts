@@ -13,6 +13,8 @@ export interface FullOptions {
   onProgress?: (share: number) => void;
   /** Rejects the call with `CANCELLED`, unless it is nearly done or shares its worker with the apps. */
   signal?: AbortSignal;
+  /** A second worker takes no command after this one. */
+  isLast?: boolean;
 }
 
 export type FullResult<T> = { answer: T; output: Blob };

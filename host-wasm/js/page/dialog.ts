@@ -17,9 +17,11 @@ const STYLE = `
 
 type Wording = { title: string; note: string; details: (string | Node)[]; action: string };
 
+/** The marks keep a name with right-to-left text from reordering the sentence around it. */
+const quoted = (name: string): string => `“\u2068${name}\u2069”`;
+
 function word(question: Question): Wording {
-  // The marks keep a name with right-to-left text from reordering the sentence around it.
-  const app = `“\u2068${question.app.name}\u2069”`;
+  const app = quoted(question.app.name);
   switch (question.kind) {
     case 'open-url':
       return { title: `Open ${new URL(question.url).host}?`, note: `${app} wants to open this address in a new tab.`, details: [question.url], action: 'Open' };
@@ -40,10 +42,14 @@ function word(question: Question): Wording {
 }
 
 /** The chat that it goes to and its text, or else the request as it is. */
-function message({ url, body }: { url: string; body: string | null }): string[] {
+function message({ url, body, chatName }: { url: string; body: string | null; chatName?: string }): string[] {
   try {
     const [chat, { text }] = [/^\/chats\/([^/]+)\/messages$/.exec(new URL(url).pathname)?.[1], JSON.parse(body ?? '') as { text: unknown }];
-    if (chat && typeof text === 'string') return [`To ${decodeURIComponent(chat).replace(/^(\d+)@s\.whatsapp\.net$/, '+$1')}`, text];
+    if (chat && typeof text === 'string') {
+      const address = decodeURIComponent(chat).replace(/^(\d+)@s\.whatsapp\.net$/, '+$1');
+      // Anyone can choose a name, so the address stays, and the name cannot pose as a line of its own.
+      return [chatName ? `To ${quoted(chatName.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' '))}\n${address}` : `To ${address}`, text];
+    }
   } catch {
     // The helper will refuse it, and say why.
   }

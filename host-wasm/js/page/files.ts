@@ -62,7 +62,8 @@ export function fileMethods({ workers }: ViewContext): FileMethods {
     (await workers.full({ file }, options)).output;
   const read = async <T>(file: api.FileCommand, input: Blob, { onProgress, signal }: Progress = {}): Promise<T> => {
     if (!(input instanceof Blob)) throw new SnugError('INVALID', 'the file must be a Blob or a File');
-    return ask(file, { input, onProgress, signal });
+    // The worker keeps the key of a protected file that it has read.
+    return ask(file, { input, onProgress, signal, isLast: true });
   };
   const passphrase = (options?: ReadOptions): string | null => options?.passphrase ?? null;
 

@@ -71,7 +71,7 @@ class HostCore extends EventTarget {
       emit('close', null);
     });
     context.workers.oncrash = (error) => {
-      for (const view of context.views) view.stop('failed', error.message);
+      for (const view of context.views) view.loseWorker(error.message);
     };
   }
 

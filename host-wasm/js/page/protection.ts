@@ -24,8 +24,9 @@ export interface ProtectionMethods {
 
 /** `isShared` says that the host was opened with the full build as its main worker. */
 export function protectionMethods({ workers, views }: ViewContext, isShared: boolean): ProtectionMethods {
+  // A worker does not hear of a change of protection.
   const call = async <T>(protection: ProtectionCommand, options?: ProtectOptions): Promise<T> =>
-    (await workers.full<T>({ protection }, { onProgress: options?.onProgress })).answer;
+    (await workers.full<T>({ protection }, { onProgress: options?.onProgress, isLast: protection !== 'status' })).answer;
 
   async function switchOver<T>(command: ProtectionCommand, passphrase: string | null, options?: ProtectOptions): Promise<T> {
     // Until the new worker is up, a listener that asked what has changed would hear LOCKED.

@@ -1,6 +1,6 @@
 // The page's side of sandbox.html.
 
-import type { FromSandbox, ToSandbox } from '../sandbox/protocol.ts';
+import type { Crashed, FromSandbox, ToSandbox } from '../sandbox/protocol.ts';
 import { element } from './dom.ts';
 import { SnugError } from './error.ts';
 
@@ -42,6 +42,10 @@ export class SandboxFrame {
   launch(message: ToSandbox, port: MessagePort): void {
     this.element.title = message.title;
     this.element.contentWindow?.postMessage(message, '/', [port]);
+  }
+
+  tellCrash(message: string): void {
+    this.element.contentWindow?.postMessage({ snug: 'crashed', message } satisfies Crashed, '/');
   }
 
   remove(): void {

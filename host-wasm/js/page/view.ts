@@ -153,9 +153,20 @@ export class AppView extends EventTarget {
 
   stop(reason: StopReason, message: string): void {
     if (this.#unmounted.signal.aborted) return;
+    this.#showStop(reason, message);
+    void (reason === 'changed' ? this.restart() : this.halt());
+  }
+
+  /** The app stays in sight, so its user can still copy what was not saved. It can reach nothing. */
+  loseWorker(message: string): void {
+    if (this.#unmounted.signal.aborted) return;
+    this.#frame?.tellCrash(message);
+    this.#showStop('failed', message);
+  }
+
+  #showStop(reason: StopReason, message: string): void {
     this.#emit('stopped', { reason, message });
-    if (reason === 'changed') return void this.restart();
-    void this.halt();
+    if (reason === 'changed') return;
     const label = reason === 'takenOver' ? 'Use here' : 'Restart';
     this.#panel.showStop(message, reason === 'removed' ? undefined : { label, run: () => void this.restart() });
   }

@@ -80,9 +80,7 @@ export class Workers {
     try {
       if (signal?.aborted) throw cancelled;
       const result = await channel.callFull<T>(command, { ...options, onProgress: (done) => ((share = done), onProgress?.(done)) });
-      // It keeps the key of a protected file that it has read, and does not hear of a change of protection.
-      const mayHoldKey = options.input !== undefined && 'file' in Object(command);
-      isSound = !signal?.aborted && !mayHoldKey && (Object(command).protection ?? 'status') === 'status';
+      isSound = !signal?.aborted && !options.isLast;
       return result;
     } finally {
       signal?.removeEventListener('abort', cancel);

@@ -1,5 +1,6 @@
 // Writes a frame as JSON with the meaning that it would have had after a structured clone.
 
+import { noteRequest } from './pending.ts';
 import { note, send } from './port.ts';
 
 /** Past every size class, so the host would only parse it to refuse it. */
@@ -9,6 +10,7 @@ type Frame = { type?: unknown; requestId?: unknown; op?: unknown; params?: unkno
 
 export function sendFrame(frame: Frame | null | undefined): void {
   if (typeof frame?.type !== 'string') return;
+  noteRequest(frame);
   const line = tryEncode(frame);
   if (line !== undefined && line.length <= FRAME_UNITS) return send(line);
   // One unit more than an id may have, so that cutting never makes a bad id good.

@@ -1,8 +1,9 @@
 // Makes the port look like `window.parent`.
 
-import type { FromPrelude } from '../sandbox/protocol.ts';
+import type { FromPrelude, ToPrelude } from '../sandbox/protocol.ts';
 import { sendFrame } from './frames.ts';
 import { watchHeight } from './height.ts';
+import { type Frame, failRequests, noteAnswer } from './pending.ts';
 import { attach, settle } from './port.ts';
 
 export function connectParent(): void {
@@ -21,8 +22,32 @@ export function connectParent(): void {
   // An event's source has to be a window or a port, so the stand-in is a port that leads nowhere.
   const source = Object.assign(new MessageChannel().port1, { postMessage: sendFrame });
   Object.defineProperty(window, 'parent', { value: source, writable: true });
-  wrapper.addEventListener('message', ({ data: origin, ports: [port] }: MessageEvent<string>) => {
-    attach(port, (line) => dispatchEvent(new MessageEvent('message', { data: JSON.parse(line), origin, source })));
+  let origin = '';
+  // With these three in its constructor, an event takes Chromium twice as long to deliver.
+  class FrameEvent extends MessageEvent<Frame> {
+    readonly #frame: Frame;
+    constructor(frame: Frame) {
+      super('message');
+      this.#frame = frame;
+    }
+    override get data(): Frame {
+      return this.#frame;
+    }
+    override get origin(): string {
+      return origin;
+    }
+    override get source(): MessagePort {
+      return source;
+    }
+  }
+  const deliver = (frame: Frame): void => {
+    noteAnswer(frame);
+    dispatchEvent(new FrameEvent(frame));
+  };
+  wrapper.addEventListener('message', ({ data, ports: [port] }: MessageEvent<ToPrelude>) => {
+    if ('crash' in data) return failRequests(data.crash, deliver);
+    ({ origin } = data);
+    attach(port, deliver);
   });
   wrapper.start();
 

@@ -2,7 +2,7 @@
 // the `srcdoc` of a frame whose flags are fixed here.
 
 import { withPrelude } from './document.ts';
-import type { FromPrelude, FromSandbox, ToSandbox } from './protocol.ts';
+import type { Crashed, FromPrelude, FromSandbox, ToPrelude, ToSandbox } from './protocol.ts';
 
 const PATIENCE_MS = 5000;
 /** How long Chromium may keep a process that has no frame left. */
@@ -18,9 +18,13 @@ function tell(message: FromSandbox): void {
   parent.postMessage(message, '/');
 }
 
+function isFromPage(event: MessageEvent): boolean {
+  return event.source === parent && event.origin === origin;
+}
+
 function awaitLaunch(event: MessageEvent<ToSandbox | null>): void {
   const [port] = event.ports;
-  if (event.source !== parent || event.origin !== origin || event.data?.snug !== 'launch' || !port) return;
+  if (!isFromPage(event) || event.data?.snug !== 'launch' || !port) return;
   removeEventListener('message', awaitLaunch);
   run(event.data, port);
 }
@@ -46,7 +50,10 @@ function run({ launch, title }: ToSandbox, port: MessagePort): void {
     greeted = true;
     prelude.addEventListener('message', ({ data: height }) => (typeof height === 'number' ? tell({ snug: 'height', height }) : stop()));
     prelude.start();
-    prelude.postMessage(origin, [port]);
+    prelude.postMessage({ origin } satisfies ToPrelude, [port]);
+    addEventListener('message', (news: MessageEvent<Crashed | null>) => {
+      if (isFromPage(news) && news.data?.snug === 'crashed') prelude.postMessage({ crash: news.data.message } satisfies ToPrelude);
+    });
   });
   frame.addEventListener('load', () => {
     if (loaded) stop();

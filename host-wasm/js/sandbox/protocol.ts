@@ -19,8 +19,14 @@ export type FromSandbox =
 /** From the page, once, with the app's `MessagePort`. */
 export type ToSandbox = { snug: 'launch'; launch: Launch; title: string };
 
+/** From the page, when the worker has died. */
+export type Crashed = { snug: 'crashed'; message: string };
+
 /**
- * From the prelude to sandbox.html, with a port of its own. The first is answered there with the
- * host's origin and the app's port. The prelude writes to it its height, or `null` when its document is going.
+ * From the prelude to sandbox.html, with a port of its own. The first is answered there.
+ * The prelude writes to it its height, or `null` when its document is going.
  */
 export type FromPrelude = { snug: 'hello' };
+
+/** First the host's origin, with the app's port. */
+export type ToPrelude = { origin: string } | { crash: string };

@@ -4,13 +4,13 @@ use serde::Deserialize;
 use snug_core::error::Result;
 use snug_schemas::{
     full::chat::{ChatStep, Intent},
-    text::{Units, prefix},
+    text::{Units, prefix, shortened},
 };
 
 use crate::{
     facts::Facts,
     history,
-    prompt::{cut, fence, prompt},
+    prompt::{fence, prompt},
     turn::Turn,
 };
 
@@ -55,7 +55,7 @@ pub async fn classify(turn: &Turn<'_>, facts: &Facts) -> Result<Verdict> {
     let slots = facts.connections.iter().map(|connection| &connection.slot);
     let lines = [
         ("App", name(&facts.app.name)),
-        ("Tables", cut(&tables.collect::<Vec<_>>().join(", "), 2000)),
+        ("Tables", shortened(&tables.collect::<Vec<_>>().join(", "), 2000)),
         ("Docs", names(titles)),
         ("Connections", names(slots)),
     ];
@@ -64,8 +64,9 @@ pub async fn classify(turn: &Turn<'_>, facts: &Facts) -> Result<Verdict> {
         .filter(|(_, text)| !text.is_empty())
         .map(|(label, text)| format!("{label}: {text}\n"))
         .collect();
-    let request =
-        about + &history::recall(&facts.history, 2, None) + &fence("user_message", &cut(turn.text, 2000));
+    let request = about
+        + &history::recall(&facts.history, 2, None)
+        + &fence("user_message", &shortened(turn.text, 2000));
     let said = turn.model(ChatStep::Routing, "classify", prompt(PROMPT, request, Some(SCHEMA))).await?;
     Ok(judge(said.object().as_ref().map_or("", |object| object.get())))
 }

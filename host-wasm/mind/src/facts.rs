@@ -9,13 +9,14 @@ use snug_core::{
 use snug_schemas::{
     api::App,
     relay::{self, Status},
+    text::shortened,
 };
 
 use crate::{
     classify::Lane,
     data::Scratch,
     history::{self, Stored},
-    prompt::{cut, fence},
+    prompt::fence,
 };
 
 const RECALLED: usize = 6;
@@ -79,7 +80,7 @@ impl Facts {
     /// Each page gets an equal share of the room.
     pub fn docs(&self) -> String {
         let page = |doc: &Doc| {
-            format!("docs/{}.md:\n{}\n", doc.slug, cut(&doc.content, DOCS_UNITS / self.docs.len()))
+            format!("docs/{}.md:\n{}\n", doc.slug, shortened(&doc.content, DOCS_UNITS / self.docs.len()))
         };
         fence("app_docs", &self.docs.iter().map(page).collect::<Vec<_>>().join("\n"))
     }

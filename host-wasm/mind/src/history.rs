@@ -11,12 +11,10 @@ use snug_schemas::{
     api::FailureCode,
     full::chat::{ChangeOutcome, ChatDetails, ChatMessage, Intent},
     json::to_text,
+    text::shortened,
 };
 
-use crate::{
-    classify::Lane,
-    prompt::{cut, fence},
-};
+use crate::{classify::Lane, prompt::fence};
 
 const LISTED: u32 = 200;
 const REPLY_UNITS: usize = 20_000;
@@ -41,7 +39,7 @@ impl Reply {
         let text = match said.answer() {
             "" => "The model gave no answer.".to_owned(),
             text if said.is_cut => format!("{text}… (the model ran out of tokens)"),
-            text => cut(text, REPLY_UNITS),
+            text => shortened(text, REPLY_UNITS),
         };
         Self::new(Some(intent), text)
     }
@@ -148,7 +146,7 @@ impl Stored {
     fn recalled_in(&self, lane: Option<Lane>) -> String {
         let ChatMessage { role, text, details, .. } = &self.message;
         if role == "user" {
-            return format!("User: {}", cut(text, RECALLED_UNITS));
+            return format!("User: {}", shortened(text, RECALLED_UNITS));
         }
         let said = match details.intent.map(Lane::of) {
             _ if !self.has_meta => "(replied)".to_owned(),
@@ -157,8 +155,8 @@ impl Stored {
             _ => {
                 let changes = details.change.iter().flat_map(|change| &change.statements).map(|it| &it.sql);
                 let sql = details.query.iter().map(|query| &query.sql).chain(changes);
-                sql.fold(cut(text, RECALLED_UNITS), |said, sql| {
-                    format!("{said} SQL: {}", cut(sql, RECALLED_UNITS))
+                sql.fold(shortened(text, RECALLED_UNITS), |said, sql| {
+                    format!("{said} SQL: {}", shortened(sql, RECALLED_UNITS))
                 })
             }
         };

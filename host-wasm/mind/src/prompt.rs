@@ -1,6 +1,5 @@
 //! Makes prompts from the files in `prompts/`, and fences text that is not the host's own.
 
-pub use snug_schemas::text::shortened as cut;
 use snug_schemas::{
     api::{Message, Prompt},
     json::Json,

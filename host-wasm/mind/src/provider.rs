@@ -12,14 +12,14 @@ use snug_schemas::{
     json::Opt,
     net::Method,
     relay::{Connection, NetCall, NetOutcome},
-    text::Text,
+    text::{Text, shortened},
 };
 
 use crate::{
     classify::Lane,
     facts::Facts,
     history::Reply,
-    prompt::{cut, fence, follow, prompt},
+    prompt::{fence, follow, prompt},
     turn::Turn,
 };
 
@@ -160,8 +160,15 @@ impl Errand<'_> {
         if method.is_write() {
             let host = url.split('/').nth(2).unwrap_or_default().to_owned();
             let body = call.body.0.as_deref().map(str::to_owned);
-            let subject =
-                Subject::NetWrite { method, host, url: url.clone(), body, from_chat: true, each_time: false };
+            let subject = Subject::NetWrite {
+                method,
+                host,
+                url: url.clone(),
+                body,
+                from_chat: true,
+                each_time: false,
+                chat_name: None,
+            };
             if !self.turn.confirm(&self.facts.app, subject).await? {
                 self.requests.push(ChatRequest { refusal: Some(DECLINED.to_owned()), ..record });
                 return Ok(None);
@@ -174,7 +181,7 @@ impl Errand<'_> {
                 record.status = Some(status.get() as u32);
                 self.turn.directory().await.map(|directory| {
                     let body = directory.map(|directory| directory.redact(&body)).unwrap_or(body);
-                    format!("Status {}\n{}", status.get(), cut(&body, RESULT_UNITS))
+                    format!("Status {}\n{}", status.get(), shortened(&body, RESULT_UNITS))
                 })
             }
             Ok(NetOutcome::Refused(error)) => Ok(record.refusal.insert(error.message.to_string()).clone()),

@@ -2,6 +2,7 @@
 
 mod device;
 mod disk;
+mod lines;
 mod platform;
 
 use std::{cell::RefCell, rc::Rc};
@@ -9,14 +10,12 @@ use std::{cell::RefCell, rc::Rc};
 use futures::{FutureExt, executor::LocalPool, task::LocalSpawnExt};
 use serde_json::{Value, json};
 use snug_core::{Host, error, platform::Port, storage::Store};
-use snug_schemas::{
-    api::{Event, Failure, OpenOptions, ProblemCode},
-    frames,
-};
+use snug_schemas::api::{Event, Failure, OpenOptions, ProblemCode};
 
 pub use self::{
     device::Device,
     disk::Faults,
+    lines::Inbox,
     platform::{Answer, set_clock_step},
 };
 use self::{
@@ -167,25 +166,12 @@ impl Tab {
     }
 }
 
-#[derive(Clone, Default)]
-struct Inbox(Rc<RefCell<Vec<Value>>>);
-
-impl Port for Inbox {
-    fn send(&self, lines: &str) {
-        // These apps never answer a request to settle.
-        for line in lines.split('\n').filter(|line| *line != "!") {
-            assert!(frames::parse(line).is_ok(), "the host sent an invalid frame: {line:.300}");
-            self.0.borrow_mut().push(serde_json::from_str(line).unwrap());
-        }
-    }
-}
-
 pub struct App {
     pub tab: Tab,
     pub id: String,
     pub view: u32,
     pub launch: Value,
-    inbox: Inbox,
+    pub inbox: Inbox,
     pub instance: RefCell<Value>,
 }
 
@@ -209,12 +195,12 @@ impl App {
 
     /// How many frames have come, without letting the host do more.
     pub fn waiting_frames(&self) -> usize {
-        self.inbox.0.borrow().len()
+        self.inbox.0.borrow().frames.len()
     }
 
     pub fn frames(&self) -> Vec<Value> {
         self.tab.browser.settle();
-        let frames = self.inbox.0.take();
+        let frames = self.inbox.take();
         if let Some(ready) = frames.iter().rfind(|frame| frame["type"] == "snug:host-ready") {
             self.instance.replace(ready["instanceId"].clone());
         }

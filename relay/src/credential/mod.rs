@@ -23,7 +23,10 @@ use url::{Position, Url, form_urlencoded};
 use crate::{
     oauth::{self, Session},
     scrub::{SHORTEST_SECRET, Scrubber},
-    store::secrets::Values,
+    store::{
+        record::{self, Recorded},
+        secrets::Values,
+    },
 };
 
 /// A request as the app made it, which is what templates see.
@@ -208,7 +211,7 @@ pub fn signed_get(
 ) -> Result<(Url, HeaderMap), String> {
     let host = requirement.api_hosts().first().ok_or("the connection has no host")?;
     let url = Url::parse(&format!("https://{host}{path}")).map_err(|error| error.to_string())?;
-    let outgoing = Outgoing { method: Method::Get, url: &url, body: "", now: Session::now() / 1000 };
+    let outgoing = Outgoing { method: Method::Get, url: &url, body: "", now: record::now() / 1000 };
     let credential = Credential::new(requirement, values.clone())?;
     credential.inject(&outgoing, HeaderMap::new()).map(|injected| (injected.url, injected.headers))
 }

@@ -19,9 +19,10 @@ use snug_schemas::{
     relay::{DeviceTerms, Need},
 };
 
-use crate::{
-    oauth::State,
-    store::{OWNER_SPACE, Store, secrets::Values},
+use crate::store::{
+    OWNER_SPACE, Store,
+    record::{Recorded, State},
+    secrets::Values,
 };
 
 #[derive(Clone, Copy, PartialEq)]

@@ -12,6 +12,7 @@ use crate::{
     Error, Result,
     store::{
         Store,
+        record::Recorded,
         rows::{self, Row},
         secrets::{self, Values},
     },

@@ -1,14 +1,10 @@
-//! What pairing leaves in the `_connection` record among a connection's secrets (spec §13).
+//! What pairing leaves in the connection's record.
 
 use serde::{Deserialize, Serialize};
-use snug_schemas::{json::to_text, linked::PAIRING_MS};
+use snug_schemas::linked::PAIRING_MS;
 
 use super::Class;
-use crate::{
-    Secret,
-    oauth::{SESSION, Session, State},
-    store::secrets::Values,
-};
+use crate::store::record::{self, Recorded, State};
 
 const LAST_STEP_MS: u64 = 30_000;
 
@@ -38,16 +34,9 @@ pub struct LanPin {
     pub fingerprint: String,
 }
 
+impl Recorded for Record {}
+
 impl Record {
-    /// An imported record that cannot be read counts as none, so pairing is still owed.
-    pub fn of(values: &Values) -> Self {
-        values.get(SESSION).and_then(|text| serde_json::from_str(text.expose()).ok()).unwrap_or_default()
-    }
-
-    pub fn put(&self, values: &mut Values) {
-        values.insert(SESSION.into(), Secret::new(to_text(self)));
-    }
-
     pub fn pin(&self) -> Option<&str> {
         self.lan_pin.as_ref().map(|pin| pin.fingerprint.as_str())
     }
@@ -55,7 +44,7 @@ impl Record {
     /// The id becomes part of a path, and a record may have come in a file. A link that nobody
     /// verified in time has ended, even if the phone scanned its code.
     pub fn link(&self) -> Option<&str> {
-        let is_recent = |begun: u64| Session::now().saturating_sub(begun) < PAIRING_MS + LAST_STEP_MS;
+        let is_recent = |begun: u64| record::now().saturating_sub(begun) < PAIRING_MS + LAST_STEP_MS;
         let stands = self.link_verified_at.is_some() || self.link_begun_at.is_some_and(is_recent);
         self.link_id.as_deref().filter(|id| super::linked::is_link_id(id) && stands)
     }

@@ -14,9 +14,12 @@ use crate::{
     Error,
     credential::Credential,
     device::{Class, ONLY_THE_OWNER, Record, hue::Command, lan, linked},
-    oauth::State,
     scrub::hide_lan_addresses,
-    store::{OWNER_SPACE, secrets},
+    store::{
+        OWNER_SPACE,
+        record::{Recorded, State},
+        secrets,
+    },
 };
 
 /// Stands in for gate 5. The host is the grant's own, which is a private address or a helper's name.
@@ -113,6 +116,11 @@ impl Executor {
         self.devices.helpers.get(link).await.map_err(unfit)
     }
 
+    /// What the user calls the chat that a message would go to.
+    pub(super) fn chat_name(&self, grant: &Grant, target: &Target) -> Option<String> {
+        self.chat_names.of(&grant.row.key, &admit_app(Method::Post.as_str(), target.url.path()).ok()?.jid)
+    }
+
     /// None of the app's headers go on: the helper has no use for them, and one could be the wizard's.
     async fn send_to_helper(&self, credential: &Credential, request: &Passed<'_>) -> Sent {
         let helper = self.helper(request.grant, credential).await?;
@@ -132,6 +140,7 @@ impl Executor {
                 let list: Chats = serde_json::from_str(body).map_err(unreadable)?;
                 self.note_pairing(request.grant, credential, !list.sync.needs_relink).await?;
                 *identities = linked::identities(&list);
+                self.chat_names.note(&request.grant.row.key, list);
             }
         }
         Ok(answer)

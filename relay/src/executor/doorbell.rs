@@ -14,7 +14,7 @@ use crate::{
     Error, Result,
     credential::signed_get,
     device::{Class, Heard, News, Record, hue, linked},
-    store::OWNER_SPACE,
+    store::{OWNER_SPACE, record::Recorded},
 };
 
 /// How soon an approval, a pairing or a revocation reaches a poll that is held.

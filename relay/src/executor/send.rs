@@ -12,7 +12,8 @@ use super::{Executor, Sent, grants::Grant, response, target::Target};
 use crate::{
     credential::{Credential, Outgoing},
     error::Trouble,
-    oauth::{ACCESS_TOKEN, REFRESH_TOKEN, Session},
+    oauth::{ACCESS_TOKEN, REFRESH_TOKEN},
+    store::record,
     upstream::Upstream,
 };
 
@@ -84,7 +85,7 @@ impl Executor {
             let message = format!("the connection `{}` changed while the request waited", key.slot);
             return Err(WireError::new(Code::NetNotApproved, message));
         }
-        let now = Session::now() / 1000;
+        let now = record::now() / 1000;
         let injected = credential
             .inject(&Outgoing { method, url: &target.url, body: body.unwrap_or_default(), now }, headers);
         let injected = injected.map_err(|cause| grant.auth_failed(&cause))?;

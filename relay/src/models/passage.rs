@@ -8,16 +8,13 @@ use axum::{
 };
 use reqwest::{
     Client,
-    header::{AUTHORIZATION, CONTENT_TYPE, HeaderName, HeaderValue, RETRY_AFTER},
+    header::{CONTENT_TYPE, HeaderValue, RETRY_AFTER},
 };
-use snug_schemas::{
-    dialect::{ANTHROPIC_MODELS, ANTHROPIC_VERSION},
-    relay::{ModelApi, ModelEndpoint},
-};
+use snug_schemas::relay::{LIST_ROUTE, ModelEndpoint};
 
 use super::{Model, find};
 use crate::{
-    Error, Result,
+    Error, Result, Secret,
     error::Trouble,
     scrub::Scrubber,
     store::Store,
@@ -47,29 +44,19 @@ impl Passage {
         let Model { shown: ModelEndpoint { api, base_url, .. }, key } = find(&store.db(), space, id)?;
         let client =
             self.0.get_or_try_init(async || build_client(careful_client().read_timeout(SILENCE))).await?;
-        let mut request = match (api, route) {
-            (ModelApi::Anthropic, "models") => client.get(format!("{base_url}/{ANTHROPIC_MODELS}")),
-            (_, "models") => client.get(format!("{base_url}/models")),
-            (ModelApi::Openai, "chat/completions") | (ModelApi::Anthropic, "messages") => {
-                client.post(format!("{base_url}/{route}")).header(CONTENT_TYPE, "application/json").body(body)
-            }
-            _ => {
-                return Err(Error::NotFound(
-                    "only an endpoint's chat and model-list routes can be reached".into(),
-                ));
-            }
+        let mut request = if route == LIST_ROUTE {
+            client.get(format!("{base_url}/{}", api.list_route()))
+        } else if route == api.chat_route() {
+            client.post(format!("{base_url}/{route}")).header(CONTENT_TYPE, "application/json").body(body)
+        } else {
+            return Err(Error::NotFound(
+                "only an endpoint's chat and model-list routes can be reached".into(),
+            ));
         };
-        let (header, scheme) = match api {
-            ModelApi::Openai => (AUTHORIZATION, "Bearer "),
-            ModelApi::Anthropic => {
-                request = request.header("anthropic-version", ANTHROPIC_VERSION);
-                (HeaderName::from_static("x-api-key"), "")
-            }
-        };
-        let mut scrubber = Scrubber::default();
-        if let Some(key) = &key {
-            scrubber.add(key.expose());
-            request = request.header(header, format!("{scheme}{}", key.expose()));
+        let (key, mut scrubber) = (key.as_ref().map(Secret::expose), Scrubber::default());
+        scrubber.add(key.unwrap_or_default());
+        for (name, value) in api.headers(key) {
+            request = request.header(name, value);
         }
         let answer = request
             .send()
@@ -79,8 +66,7 @@ impl Passage {
             return Err(Trouble::Down("it answered with a redirect, which is never followed".into()).into());
         }
         let is_letter = |byte: u8| byte.is_ascii_alphabetic() || byte == b'-';
-        let may_be_word = key
-            .is_some_and(|key| key.expose().len() < UNIQUE_KEY_BYTES && key.expose().bytes().all(is_letter));
+        let may_be_word = key.is_some_and(|key| key.len() < UNIQUE_KEY_BYTES && key.bytes().all(is_letter));
         if may_be_word && answer.status().is_success() {
             scrubber = Scrubber::default();
         }

@@ -20,8 +20,17 @@ use serde_json::Value;
 use snug_schemas::connection::{Kind, Requirement};
 use url::Url;
 
-use super::{ACCESS_TOKEN, CLIENT_ID, CLIENT_SECRET, REFRESH_TOKEN, Session, State, endpoints};
-use crate::{Secret, error::Trouble, scrub::Scrubber, store::secrets::Values, upstream::Upstream};
+use super::{ACCESS_TOKEN, CLIENT_ID, CLIENT_SECRET, REFRESH_TOKEN, Session, endpoints};
+use crate::{
+    Secret,
+    error::Trouble,
+    scrub::Scrubber,
+    store::{
+        record::{self, Recorded, State},
+        secrets::Values,
+    },
+    upstream::Upstream,
+};
 
 const TOKEN_TIME: Duration = Duration::from_secs(15);
 const REVOKE_TIME: Duration = Duration::from_secs(5);
@@ -221,7 +230,7 @@ fn store(answer: Answer, mut values: Values) -> Result<Values, Trouble> {
         return Err(tokenless());
     }
     let expires_in = issued.expires_in().map(|time| time.as_secs());
-    Session { status: State::Connected, obtained_at: Some(Session::now()), expires_in, ..Session::default() }
+    Session { status: State::Connected, obtained_at: Some(record::now()), expires_in, ..Session::default() }
         .put(&mut values);
     values.insert(ACCESS_TOKEN.into(), Secret::new(issued.access_token.into_secret()));
     // An answer without a refresh token leaves the old one good.

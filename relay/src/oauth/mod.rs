@@ -10,7 +10,7 @@ pub mod sign_in;
 pub use endpoint::Endpoint;
 pub use renewal::Renewals;
 use rusqlite::Connection as Db;
-pub use session::{Session, State};
+pub use session::Session;
 use snug_schemas::{
     connection::{HttpsUrl, Kind, Requirement},
     json::Opt,
@@ -19,6 +19,7 @@ use snug_schemas::{
 use url::Url;
 
 use crate::store::{
+    record::{self, Recorded, State},
     rows::{self, Row},
     secrets::{self, Values},
 };
@@ -27,9 +28,8 @@ pub const CLIENT_ID: &str = "client_id";
 pub const CLIENT_SECRET: &str = "client_secret";
 pub const ACCESS_TOKEN: &str = "access_token";
 pub const REFRESH_TOKEN: &str = "refresh_token";
-pub const SESSION: &str = "_connection";
 /// What a provider handed out, as against what a person typed.
-pub const ISSUED: [&str; 3] = [ACCESS_TOKEN, REFRESH_TOKEN, SESSION];
+pub const ISSUED: [&str; 3] = [ACCESS_TOKEN, REFRESH_TOKEN, record::KEY];
 
 /// Fails with what an OAuth requirement lacks. The schema demands none of it.
 pub fn check(requirement: &Requirement) -> Result<(), String> {

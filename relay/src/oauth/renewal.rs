@@ -18,12 +18,13 @@ use snug_schemas::{
     relay::ConnectionKey,
 };
 
-use super::{ACCESS_TOKEN, Endpoint, REFRESH_TOKEN, Session, State, need};
+use super::{ACCESS_TOKEN, Endpoint, REFRESH_TOKEN, Session, need};
 use crate::{
     Secret,
     error::Trouble,
     store::{
         Store,
+        record::{Recorded, State},
         rows::Row,
         secrets::{self, Values},
     },

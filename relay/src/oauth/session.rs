@@ -1,12 +1,8 @@
-//! The `_connection` record that sits among a connection's secrets (spec §13).
-
-use std::time::SystemTime;
+//! What a sign-in leaves in the connection's record.
 
 use serde::{Deserialize, Serialize};
-use snug_schemas::json::to_text;
 
-use super::SESSION;
-use crate::{Secret, store::secrets::Values};
+use crate::store::record::{self, Recorded, State};
 
 const EARLY_MS: u64 = 60_000;
 
@@ -23,30 +19,9 @@ pub struct Session {
     pub claim_verified_at: Option<u64>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum State {
-    #[default]
-    Pending,
-    Connected,
-    Expired,
-    Error,
-}
+impl Recorded for Session {}
 
 impl Session {
-    /// An imported record that cannot be read counts as none, which makes its token due.
-    pub fn of(values: &Values) -> Self {
-        values.get(SESSION).and_then(|text| serde_json::from_str(text.expose()).ok()).unwrap_or_default()
-    }
-
-    pub fn put(&self, values: &mut Values) {
-        values.insert(SESSION.into(), Secret::new(to_text(self)));
-    }
-
-    pub fn now() -> u64 {
-        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
-    }
-
     /// A minute before the end, or half way for a token that is too short-lived for that.
     pub fn is_due(&self) -> bool {
         self.ends_within(EARLY_MS.min(self.lifetime() / 2))
@@ -58,7 +33,7 @@ impl Session {
     }
 
     fn ends_within(&self, ms: u64) -> bool {
-        self.obtained_at.unwrap_or(0).saturating_add(self.lifetime()) <= Self::now() + ms
+        self.obtained_at.unwrap_or(0).saturating_add(self.lifetime()) <= record::now() + ms
     }
 
     fn lifetime(&self) -> u64 {

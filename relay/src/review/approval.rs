@@ -16,6 +16,7 @@ use crate::{
     oauth,
     store::{
         OWNER_SPACE, Store,
+        record::{self, Recorded},
         rows::{self, Handover, Proposal, Row},
         secrets::{self, Values},
         timestamp,
@@ -170,7 +171,7 @@ fn is_field(requirement: &Requirement, key: &str) -> bool {
 }
 
 fn issued(requirement: &Requirement) -> &'static [&'static str] {
-    if requirement.kind.is_oauth() { &oauth::ISSUED } else { &[oauth::SESSION] }
+    if requirement.kind.is_oauth() { &oauth::ISSUED } else { &[record::KEY] }
 }
 
 /// Pasting brings white space along. Only in a password may a space at either end be meant.

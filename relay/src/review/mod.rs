@@ -23,6 +23,7 @@ use crate::{
     secret::sha256_hex,
     store::{
         OWNER_SPACE, Store,
+        record::{Recorded, State},
         rows::{self, Handover, Proposal, Row},
         secrets::{self, Values},
     },
@@ -63,7 +64,7 @@ fn obstacle(key: &ConnectionKey, requirement: &Requirement) -> Option<String> {
 fn reusable(db: &Db, key: &ConnectionKey, requirement: &Requirement) -> Result<Values> {
     let values = secrets::bound_to(db, key, &requirement.reach())?;
     let is_in_doubt =
-        Class::of(requirement) == Some(Class::Lan) && Record::of(&values).status == oauth::State::Error;
+        Class::of(requirement) == Some(Class::Lan) && Record::of(&values).status == State::Error;
     Ok(if is_in_doubt { Values::new() } else { values })
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Escape {
     Percent,
     Json,
@@ -73,6 +73,15 @@ impl Escape {
             *edge += shrunk;
         }
     }
+}
+
+/// Whether each backslash starts `\"` or `\n`, which is most JSON. The loop has no branch, so it is
+/// vectorised and takes a fraction of the time of reading the escapes one by one.
+pub fn are_quotes_and_breaks(text: &[u8]) -> bool {
+    let pairs = text.iter().zip(text.get(1..).unwrap_or_default());
+    pairs.fold(0, |others, (&first, &second)| {
+        others | u8::from((first == b'\\') & (second != b'"') & (second != b'n'))
+    }) == 0
 }
 
 /// The width and meaning of the escape that `text` starts with.

@@ -149,6 +149,14 @@ impl Scrubber {
     }
 
     fn may_hide(&self, escape: Escape, text: &[u8]) -> bool {
+        let is_harmless = |byte: u8| !self.matters[usize::from(byte)];
+        if escape == Escape::Json
+            && is_harmless(b'"')
+            && is_harmless(b'\n')
+            && escapes::are_quotes_and_breaks(text)
+        {
+            return false;
+        }
         escape
             .sequences(text)
             .any(|sequence| sequence.bytes().iter().any(|&byte| self.matters[usize::from(byte)]))

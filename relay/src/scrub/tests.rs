@@ -91,3 +91,10 @@ fn particular_echoes() {
         assert_eq!(scrub(secrets, body), expected);
     }
 }
+
+#[test]
+fn a_quote_or_a_line_break_hides_no_secret_that_has_one() {
+    assert_eq!(scrub(&["ab\"cdef"], r#""x\nab\"cdef""#), r#""x\n***""#);
+    assert_eq!(scrub(&["ab\ncdef"], r#""x\"ab\ncdef""#), r#""x\"***""#);
+    assert_eq!(scrub(&["ab/cdef"], r#""x\"\nab\/cdef""#), r#""x\"\n***""#);
+}

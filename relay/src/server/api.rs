@@ -1,12 +1,12 @@
 //! The routes of [`snug_schemas::relay`]. A handler's arguments say who may call it.
 
-use std::{sync::Arc, time::SystemTime};
+use std::{convert::Infallible, sync::Arc, time::SystemTime};
 
 use axum::{
     Router,
     body::{Bytes, to_bytes},
     extract::{FromRequest, Path, Request, State},
-    http::{HeaderMap, StatusCode, header},
+    http::{HeaderMap, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
     routing::{any, post},
 };
@@ -60,8 +60,16 @@ async fn list(relay: Shared, device: Device) -> Result<Response> {
     on_disk(relay, move |store| connections::list(store, device.space)).await
 }
 
-async fn net(relay: Shared, device: Device, Body(call): Body<NetCall>) -> String {
-    relay.executor.execute(device.space, call).await.into_wire()
+async fn net(relay: Shared, device: Device, Body(call): Body<NetCall>) -> Response {
+    let parts = relay.executor.execute(device.space, call).await.into_wire();
+    let length = HeaderValue::from(parts.iter().map(String::len).sum::<usize>());
+    let headers = [
+        (header::CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8")),
+        (header::CONTENT_LENGTH, length),
+    ];
+    // Joining the parts would copy the body once more.
+    (headers, axum::body::Body::from_stream(futures::stream::iter(parts.map(Ok::<_, Infallible>))))
+        .into_response()
 }
 
 async fn ready(relay: Shared, device: Device, Body(call): Body<NetCall>) -> Response {

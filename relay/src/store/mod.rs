@@ -3,6 +3,7 @@
 mod cache;
 mod columns;
 pub(crate) mod meta;
+pub(crate) mod record;
 pub(crate) mod rows;
 pub(crate) mod secrets;
 

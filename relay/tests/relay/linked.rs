@@ -242,6 +242,8 @@ async fn each_send_needs_its_own_confirm() {
         desk.owner.net(merged(json!({ "method": "POST", "url": SEND, "body": r#"{"text":"Hi"}"# }), more))
     };
     assert_eq!(send(json!({})).await["confirm"]["each_time"], true);
+    desk.owner.net(get("/chats")).await;
+    assert_eq!(send(json!({})).await["confirm"]["chat_name"], "Asha Rao");
     let lasting = send(json!({ "confirmed": SEND, "lasting": "/chats" })).await;
     assert!(lasting["refused"]["message"].as_str().unwrap().contains("cannot cover"));
     assert_eq!(desk.owner.call(ACTIVITY, key()).await.ok()["lasting"], json!([]));

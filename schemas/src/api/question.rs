@@ -44,6 +44,10 @@ pub enum Subject {
         #[serde(rename = "eachTime", default, skip_serializing_if = "std::ops::Not::not")]
         #[cfg_attr(feature = "describe", ts(as = "Option<bool>", optional))]
         each_time: bool,
+        /// The name of the chat that such a message is for, from the linked device and not from the app.
+        #[serde(rename = "chatName", default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "describe", ts(optional))]
+        chat_name: Option<String>,
     },
     /// Whether to make a change that the app's chat proposes.
     DataWrite {

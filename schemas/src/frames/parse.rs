@@ -31,6 +31,12 @@ pub fn parse_from_app(text: &str) -> Result<Frame, Rejection> {
 type Shaped = Option<Result<Frame, String>>;
 
 fn parse_with(text: &str, shape: impl FnOnce(&Head, Kind) -> Shaped) -> Result<Frame, Rejection> {
+    // Apps send these by the thousand, so a sound one is read once and not twice.
+    if text.len() <= Kind::DbRequest.max_bytes()
+        && let Ok(exec) = read_object(text)
+    {
+        return Ok(Frame::DbRequest(DbRequest::Exec(exec)));
+    }
     let head: Head = read_object(text).map_err(|_| Rejection::Ignored)?;
     let kind = read::<&str>(&head.r#type).and_then(Kind::named).ok_or(Rejection::Ignored)?;
     let invalid =

@@ -3,9 +3,9 @@
 use futures::StreamExt;
 use snug_schemas::{
     api::{Endpoint, EndpointKind, Prompt},
-    dialect::{ANTHROPIC_MODELS, ANTHROPIC_VERSION, Ending, Errand, Exchange},
+    dialect::{Ending, Errand, Exchange},
     error::{Code, WireError},
-    relay::MODELS,
+    relay::{LIST_ROUTE, MODELS, ModelApi},
     text::prefix,
 };
 
@@ -61,12 +61,11 @@ async fn exchange(
 
 /// Without a body, it asks for the list of models.
 fn request(services: &Services, endpoint: &Endpoint, body: Option<String>) -> TurnResult<Request> {
-    let is_anthropic = endpoint.kind == EndpointKind::Anthropic;
-    let route = match (&body, is_anthropic) {
-        (Some(_), true) => "messages",
-        (Some(_), false) => "chat/completions",
-        (None, true) if endpoint.relay_endpoint.is_none() => ANTHROPIC_MODELS,
-        (None, _) => "models",
+    let api = if endpoint.kind == EndpointKind::Anthropic { ModelApi::Anthropic } else { ModelApi::Openai };
+    let route = match (&body, &endpoint.relay_endpoint) {
+        (Some(_), _) => api.chat_route(),
+        (None, Some(_)) => LIST_ROUTE,
+        (None, None) => api.list_route(),
     };
     if let Some(id) = &endpoint.relay_endpoint {
         let message = "The relay holds the model's key, and this page has no relay.";
@@ -80,12 +79,10 @@ fn request(services: &Services, endpoint: &Endpoint, body: Option<String>) -> Tu
         Some(body) => Request::post_json(url, body),
         None => Request::get(url),
     };
-    if !is_anthropic {
-        return Ok(request.bearer(key(endpoint)));
+    if api == ModelApi::Anthropic {
+        request.headers.push(("anthropic-dangerous-direct-browser-access", "true".to_owned()));
     }
-    request.headers.push(("anthropic-version", ANTHROPIC_VERSION.to_owned()));
-    request.headers.push(("anthropic-dangerous-direct-browser-access", "true".to_owned()));
-    request.headers.extend(key(endpoint).map(|key| ("x-api-key", key.to_owned())));
+    request.headers.extend(api.headers(key(endpoint)));
     Ok(request)
 }
 

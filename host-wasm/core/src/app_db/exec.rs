@@ -9,11 +9,12 @@ use snug_schemas::{
 };
 
 use super::{
-    AppDb, DbError, Outcome,
+    Ahead, AppDb, DbError, Outcome,
+    columns::check_generated,
     counters::Counters,
     guard::Mode,
     names,
-    sql_text::{Verb, is_filler, skip_filler},
+    sql_text::{Verb, first_word, is_filler, skip_filler},
     values,
 };
 
@@ -21,11 +22,13 @@ use super::{
 const CACHED_SQL_BYTES: usize = 16 << 10;
 
 impl AppDb {
-    pub(super) fn exec(&self, sql: &str, params: &[Json]) -> Outcome {
+    pub(super) fn exec(&self, sql: &str, params: &[Json], ahead: Ahead) -> Outcome {
         let sql = self.only_statement(sql)?;
         self.counters.aim(sql, self.db.changes() as i64);
         let outcome = match Verb::of(sql) {
-            Verb::Rows => self.with_statement(sql, |statement| self.count(statement, params)).flatten(),
+            Verb::Rows => {
+                self.with_statement(sql, |statement| self.count(statement, params, ahead)).flatten()
+            }
             Verb::Define => return self.define(sql, params),
             Verb::Vacuum => self.guard.in_mode(Mode::Vacuum, || self.run_once(sql, params)),
             _ => self.run_once(sql, params),
@@ -51,7 +54,7 @@ impl AppDb {
     }
 
     fn run_once(&self, sql: &str, params: &[Json]) -> Outcome {
-        values::run(&mut self.db.prepare(sql)?, params)
+        values::run(&mut self.db.prepare(sql)?, params, None)
     }
 
     pub(super) fn only_reads(&self, sql: &str) -> bool {
@@ -67,11 +70,15 @@ impl AppDb {
         Ok(value)
     }
 
-    /// Runs DDL, and takes it back if it leaves a name that no user file could hold.
+    /// Runs DDL, and takes it back if it leaves something that no user file could hold.
     fn define(&self, sql: &str, params: &[Json]) -> Outcome {
         self.all_or_nothing(&mut || {
             let result = self.run_once(sql, params).map_err(|error| self.blame(error))?;
-            names::check(&self.db).map(|()| result)
+            names::check(&self.db)?;
+            if first_word(sql).eq_ignore_ascii_case("ALTER") {
+                check_generated(&self.db)?;
+            }
+            Ok(result)
         })
     }
 
@@ -90,15 +97,15 @@ impl AppDb {
         outcome
     }
 
-    fn count(&self, statement: &mut Statement, params: &[Json]) -> Outcome {
+    fn count(&self, statement: &mut Statement, params: &[Json], ahead: Ahead) -> Outcome {
         if statement.readonly() {
-            return values::run(statement, params);
+            return values::run(statement, params, ahead);
         }
         let before = self.db.total_changes();
         let outcome = match statement.column_count() {
-            0 => values::run(statement, params),
+            0 => values::run(statement, params, None),
             // What `RETURNING` gives may turn out too large.
-            _ => self.all_or_nothing(&mut || values::run(statement, params)),
+            _ => self.all_or_nothing(&mut || values::run(statement, params, None)),
         };
         self.counters.last.store(self.db.changes() as i64, Relaxed);
         self.counters.total.fetch_add((self.db.total_changes() - before) as i64, Relaxed);

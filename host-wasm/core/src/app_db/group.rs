@@ -6,7 +6,7 @@
 use rusqlite::ffi;
 use snug_schemas::frames::DbResult;
 
-use super::{AppDb, DbError, Op, Outcome, sql_text::Verb};
+use super::{Ahead, AppDb, DbError, Op, Outcome, sql_text::Verb};
 
 /// A group closes after this long, so that the first answer does not wait for the last.
 const GROUP_MS: f64 = 25.0;
@@ -15,18 +15,18 @@ const GROUP_BYTES: usize = 1 << 20;
 
 impl AppDb {
     /// Runs the first of `ops`, and perhaps some that follow it. Outside the app's own transaction,
-    /// every outcome that this returns is committed.
-    pub fn run<'a>(&mut self, ops: impl Iterator<Item = &'a Op> + Clone) -> Vec<Outcome> {
+    /// every outcome that this returns is committed. Only one that runs alone sends rows `ahead`.
+    pub fn run<'a>(&mut self, ops: impl Iterator<Item = &'a Op> + Clone, ahead: Ahead) -> Vec<Outcome> {
         let group = ops.clone().take_while(|op| op.can_share());
         let is_plain = !self.in_transaction() && self.abandoned.is_none() && self.kv_log.is_settled();
         if !is_plain || group.clone().nth(1).is_none() || self.command("BEGIN").is_err() {
-            return ops.take(1).map(|op| self.run_alone(op)).collect();
+            return ops.take(1).map(|op| self.run_alone(op, ahead)).collect();
         }
 
         let (history, closes_at) = (self.history(), (self.clock)() + GROUP_MS);
         let (mut outcomes, mut bytes, mut is_sound) = (Vec::new(), 0, true);
         for op in group {
-            let outcome = self.apply(op);
+            let outcome = self.apply(op, None);
             // A failed statement can leave rows behind that it would not have left alone, and a
             // broken deferred foreign key would have failed its own commit.
             is_sound = outcome.is_ok() && !self.owes_foreign_keys();
@@ -44,7 +44,11 @@ impl AppDb {
         self.restore(history);
         let mut again = Vec::new();
         for (op, outcome) in ops.zip(outcomes) {
-            again.push(if matches!(outcome, Err(DbError::TimedOut)) { outcome } else { self.run_alone(op) });
+            again.push(if matches!(outcome, Err(DbError::TimedOut)) {
+                outcome
+            } else {
+                self.run_alone(op, None)
+            });
             // The caller may find more room, and then the rest has to wait for this one.
             if again.last().is_some_and(|last| last.as_ref().is_err_and(DbError::is_full)) {
                 break;

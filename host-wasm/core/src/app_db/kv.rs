@@ -52,7 +52,7 @@ impl AppDb {
 
     pub(super) fn clear_local_storage(&mut self) -> Outcome {
         for (key, _) in self.local_storage()? {
-            self.run_alone(&Op::KvWrite(KvWrite::local_storage(&key, None)))?;
+            self.run_alone(&Op::KvWrite(KvWrite::local_storage(&key, None)), None)?;
         }
         Ok(DbResult::Nothing)
     }

@@ -12,6 +12,7 @@ mod kv;
 mod memory;
 pub mod names;
 mod rollback;
+mod rows;
 pub mod sql_text;
 mod values;
 
@@ -29,6 +30,7 @@ pub use self::{
     columns::{Column, columns},
     error::DbError,
     kv::{CREATE_TABLE as CREATE_KV_TABLE, KvWrite},
+    rows::Ahead,
 };
 use self::{counters::Counters, guard::Guard, kv::KvLog, memory::HEAP_BYTES, rollback::Abandoned};
 use crate::{
@@ -171,14 +173,14 @@ impl AppDb {
         self.db.is_flushed() && self.kv_log.is_flushed()
     }
 
-    fn apply(&mut self, op: &Op) -> Outcome {
+    fn apply(&mut self, op: &Op, ahead: Ahead) -> Outcome {
         self.guard.restart_deadline();
         match op {
             Op::Exec { sql, params } => {
                 if !self.in_transaction() && sql_text::Verb::of(sql) == sql_text::Verb::Begin {
                     (self.size_at_begin, self.outer_savepoint) = (self.size(), sql_text::savepoint(sql));
                 }
-                self.exec(sql, params)
+                self.exec(sql, params, ahead)
             }
             Op::KvGet { key } => self.read_kv(key),
             Op::KvWrite(write) => self.write_kv(&write.key, write.value.as_ref().map(Json::get)),

@@ -4,7 +4,7 @@
 //! transaction itself or begun another, lest the second half be stored without the first.
 
 use super::{
-    AppDb, DbError, Op, Outcome,
+    Ahead, AppDb, DbError, Op, Outcome,
     exec::no_rows,
     sql_text::{Verb, savepoint},
 };
@@ -30,7 +30,7 @@ impl AppDb {
     }
 
     /// Runs one operation in its own transaction, or in the app's.
-    pub(super) fn run_alone(&mut self, op: &Op) -> Outcome {
+    pub(super) fn run_alone(&mut self, op: &Op, ahead: Ahead) -> Outcome {
         if let Op::Exec { sql, .. } = op
             && let Some(outcome) = self.answer_for_lost_transaction(sql)
         {
@@ -40,7 +40,7 @@ impl AppDb {
         // The last statement may have rolled back kv writes that were acknowledged.
         let outcome = self.settle_kv().and_then(|()| match op {
             Op::KvWrite(write) if was_in_transaction => self.write_kv_logged(write),
-            _ => self.apply(op),
+            _ => self.apply(op, ahead),
         });
         if was_in_transaction && !self.in_transaction() {
             match (op, &outcome) {

@@ -30,7 +30,8 @@ pub fn of_app(hub: &Sqlite, app_id: &str) -> Result<Vec<Connection>> {
     )
 }
 
-pub fn propose(hub: &Sqlite, app_id: &str, admitted: Admitted, provenance: Provenance) -> Result<()> {
+/// Says whether the slot was open to the proposal.
+pub fn propose(hub: &Sqlite, app_id: &str, admitted: Admitted, provenance: Provenance) -> Result<bool> {
     let Admitted { slot, requirement, allowed_hosts } = admitted;
     let rows = of_app(hub, app_id)?;
     let taken = rows.len();
@@ -38,7 +39,9 @@ pub fn propose(hub: &Sqlite, app_id: &str, admitted: Admitted, provenance: Prove
         None if taken >= SLOTS_PER_APP => {
             return Err(Error::invalid(format!("an app may have at most {SLOTS_PER_APP} connections")));
         }
-        Some(row) if row.status == Status::Revoked => return Ok(()),
+        Some(row) if row.status == Status::Revoked || !provenance.may_replace(row.provenance) => {
+            return Ok(false);
+        }
         Some(row) if row.status == Status::Approved => {
             let pending_requirement = (row.requirement != requirement).then(|| requirement.clone());
             Connection { pending_requirement, ..row }
@@ -58,7 +61,7 @@ pub fn propose(hub: &Sqlite, app_id: &str, admitted: Admitted, provenance: Prove
         },
     };
     put(hub, &row)?;
-    enqueue_proposal(hub, app_id, requirement, provenance)
+    enqueue_proposal(hub, app_id, requirement, provenance).map(|()| true)
 }
 
 pub fn revoke(hub: &Sqlite, app_id: &str, slot: &str) -> Result<()> {

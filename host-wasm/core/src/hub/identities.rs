@@ -20,8 +20,10 @@ pub fn is_linked(hub: &Connection, app_id: &str) -> Result<bool> {
 
 /// The JSON of what to hide from the app's model calls. `None` if they need no redacting.
 pub fn directory(hub: &Connection, app_id: &str) -> Result<Option<String>> {
-    let stored = settings::raw(hub, DIRECTORY)?.unwrap_or_else(|| "[]".to_owned());
-    Ok(is_linked(hub, app_id)?.then_some(stored))
+    if !is_linked(hub, app_id)? {
+        return Ok(None);
+    }
+    Ok(Some(settings::raw(hub, DIRECTORY)?.unwrap_or_else(|| "[]".to_owned())))
 }
 
 /// Says whether any was new. A directory that cannot be read starts again from these.

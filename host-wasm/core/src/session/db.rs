@@ -16,6 +16,7 @@ use super::{
     Session,
     in_flight::duplicate,
     queue::{DbQueue, Job, LEASE_MS, Next},
+    tap,
 };
 use crate::{
     app_db::{DbError, Op, Outcome},
@@ -52,8 +53,11 @@ impl Session {
                 Next::HoldStill => self.pause(platform.sleep(100)),
                 Next::Run if now > started_at + SLICE_MS => self.pause(platform.sleep(0)),
                 Next::Run => {
+                    let send = |rows: &str| self.outbox.send_line(rows);
+                    // The inspector shows whole frames.
+                    let is_inspected = tap::is_inspected(&self.services, &self.app_id);
                     self.with_db(|queue| {
-                        queue.run(clock);
+                        queue.run(clock, (!is_inspected).then_some(&send));
                         self.report_rollback(&mut queue.db);
                     });
                     now = clock();

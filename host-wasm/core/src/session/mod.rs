@@ -258,7 +258,7 @@ impl Session {
     /// `None` when the page asked for it.
     pub async fn finish(self: &Rc<Self>, why: Option<(StopReason, &str)>) {
         self.in_flight.abort_all();
-        self.outbox.ask_to_settle();
+        self.outbox.send_line(NOTE_MARK);
         // Pauses are counted, not time, which another app's statement can use up.
         for _ in 0..LAST_WORDS_MS / POLL_MS {
             self.services.platform.sleep(POLL_MS).await;

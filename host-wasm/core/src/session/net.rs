@@ -97,8 +97,9 @@ impl Session {
                     }
                     return Ok((status, headers, body));
                 }
-                NetOutcome::Confirm { host, url, grant, each_time } => {
-                    call.lasting = Opt(self.confirm(&call, grant, host, url.clone(), each_time).await?);
+                NetOutcome::Confirm { host, url, grant, each_time, chat_name } => {
+                    call.lasting =
+                        Opt(self.confirm(&call, grant, host, url.clone(), each_time, chat_name).await?);
                     call.confirmed = url.into();
                     // The relay learns of a lasting approval from this call, so the next write waits for it.
                     turn.take_if(|_| call.lasting.is_none());
@@ -124,6 +125,7 @@ impl Session {
         host: String,
         url: String,
         each_time: bool,
+        chat_name: Option<String>,
     ) -> Result<Option<String>, WireError> {
         let (method, body) = (call.method, call.body.0.as_deref().map(str::to_owned));
         let like_this = (grant, host.clone(), method);
@@ -132,7 +134,7 @@ impl Session {
         }
         let question = Question {
             app: self.name(),
-            subject: Subject::NetWrite { method, host, url, body, from_chat: false, each_time },
+            subject: Subject::NetWrite { method, host, url, body, from_chat: false, each_time, chat_name },
         };
         match self.services.page.ask_and_remember(question, None).await {
             (false, _) => {

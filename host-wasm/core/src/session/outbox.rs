@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use snug_schemas::{frames::*, json::to_text, transport::NOTE_MARK};
+use snug_schemas::{frames::*, json::to_text};
 
 use crate::platform::Port;
 
@@ -43,16 +43,19 @@ impl Outbox {
     }
 
     pub fn flush(&self) {
-        let lines = self.lines.take();
-        if let Some(port) = self.port.borrow().as_ref().filter(|_| !lines.is_empty()) {
-            port.send(&lines);
-        }
+        self.post(&self.lines.take());
     }
 
-    pub fn ask_to_settle(&self) {
+    /// Sends a line that is no frame, after the frames that are held.
+    pub fn send_line(&self, line: &str) {
         self.flush();
-        self.lines.replace(NOTE_MARK.into());
-        self.flush();
+        self.post(line);
+    }
+
+    fn post(&self, lines: &str) {
+        if let Some(port) = self.port.borrow().as_ref().filter(|_| !lines.is_empty()) {
+            port.send(lines);
+        }
     }
 
     /// Nothing is sent after this.

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use snug_schemas::text::Id;
 
 use crate::{
-    app_db::{AppDb, Op, Outcome},
+    app_db::{Ahead, AppDb, Op, Outcome},
     hub::files::Want,
     platform::Clock,
     storage::Lock,
@@ -116,9 +116,9 @@ impl DbQueue {
     }
 
     /// Runs one group.
-    pub fn run(&mut self, clock: Clock) {
+    pub fn run(&mut self, clock: Clock, ahead: Ahead) {
         let was_in_transaction = self.db.in_transaction();
-        let mut outcomes = self.db.run(self.jobs.iter().map(|job| &job.op));
+        let mut outcomes = self.db.run(self.jobs.iter().map(|job| &job.op), ahead);
         // Running out of room can end a transaction, so there the room is taken beforehand.
         let was_retrying = std::mem::take(&mut self.is_retrying) && outcomes.len() == 1;
         if !was_in_transaction && !was_retrying {

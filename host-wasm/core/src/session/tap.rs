@@ -23,8 +23,12 @@ impl Port for Tapped {
     }
 }
 
+pub fn is_inspected(services: &Services, app: &str) -> bool {
+    services.inspected.borrow().iter().any(|inspected| inspected == app)
+}
+
 pub fn copy(services: &Services, app: &str, is_from_app: bool, lines: &str) {
-    if !services.inspected.borrow().iter().any(|inspected| inspected == app) {
+    if !is_inspected(services, app) {
         return;
     }
     let (at, count) = (services.platform.now() as u64, lines.split('\n').count());

@@ -193,7 +193,9 @@ impl VfsStore for Vfs {
     }
 
     fn delete_file(_: &Os, name: &str, _: bool) -> VfsResult<()> {
-        Handle::named(name).map_or(Ok(()), |mut file| file.truncate(0))
+        // Each close deletes the WAL, and in OPFS emptying an empty file takes a millisecond.
+        let filled = Handle::named(name).filter(|file| !matches!(file.size(), Ok(0)));
+        filled.map_or(Ok(()), |mut file| file.truncate(0))
     }
 
     fn full_pathname(_: &Os, name: &str) -> VfsResult<String> {

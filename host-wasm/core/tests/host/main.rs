@@ -5,6 +5,7 @@ mod frames;
 mod grouping;
 mod limits;
 mod linked;
+mod long_results;
 mod models;
 mod sharing;
 mod sql;

@@ -263,3 +263,19 @@ fn local_storage_comes_back_at_the_next_start() {
         (&json!([["a", "1"], ["", "\"é\n"]]), json!(1))
     );
 }
+
+#[test]
+fn a_generated_column_that_fails_for_a_stored_row_is_refused() {
+    const FILL: &str = r#"CREATE TABLE notes AS SELECT '{"a":1}' AS body UNION ALL SELECT 'not JSON'"#;
+    const ADD: &str = "ALTER TABLE notes ADD COLUMN a AS (body ->> 'a')";
+    const CAUSE: &str = "`a` cannot be computed for a row of `notes`: malformed JSON";
+    let app = Browser::new().tab().run();
+    app.rows(FILL);
+    assert_eq!(app.error(ADD), ("DB_SQL_ERROR".into(), CAUSE.into()));
+    let refusal = import(&app, image(&format!("{FILL}; {ADD}")))["error"].take();
+    assert!(refusal["message"].as_str().unwrap().ends_with(CAUSE), "{refusal}");
+
+    app.rows("DELETE FROM notes WHERE NOT json_valid(body)");
+    app.rows(ADD);
+    assert_eq!(app.rows("SELECT a FROM notes"), json!([[1]]));
+}

@@ -113,7 +113,7 @@ fn a_switch_may_be_killed_or_lose_power_at_any_write() {
         switch(&Device::open_on(&browser, from, wrap).unwrap(), from, to).unwrap();
 
         let outcomes: Vec<_> = moments.take().iter().map(|moment| settled(moment, &id)).collect();
-        assert!(outcomes.len() > 20 && outcomes.iter().all(|secret| [from, to].contains(secret)));
+        assert!(outcomes.len() > 16 && outcomes.iter().all(|secret| [from, to].contains(secret)));
         assert_eq!((outcomes[0], outcomes[outcomes.len() - 1]), (from, to));
         assert_eq!(settled(&browser.after_power_cut(), &id), to);
     }

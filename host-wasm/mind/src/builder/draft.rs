@@ -7,12 +7,12 @@ use snug_schemas::{
     json::to_text,
     limits::APP_HTML_BYTES,
     relay::{Admitted, Provenance},
-    text::prefix,
+    text::{prefix, shortened},
     user_file::{DOC_BYTES, DOCS, is_doc_slug},
 };
 
 use super::{bridge, patch, reply::Section};
-use crate::{data::Tried, facts::Doc, prompt::cut};
+use crate::{data::Tried, facts::Doc};
 
 #[derive(Clone, Default)]
 pub struct Draft {
@@ -62,7 +62,7 @@ impl Draft {
         match name {
             // That of a repair tells of the repair, which the user never saw.
             "summary" if !self.summary.is_empty() => {}
-            "summary" => self.summary = cut(body, 2000),
+            "summary" => self.summary = shortened(body, 2000),
             "app.html" if body.to_ascii_lowercase().contains("</html>") => self.html = bridge::remove(body),
             "app.html" => return Err("this has to be the whole page, up to </html>".to_owned()),
             "edit" => self.html = patch::apply(&self.html, body)?,

@@ -2,10 +2,12 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use snug_schemas::api::{Problem, ProblemCode};
+use snug_schemas::{
+    api::{Problem, ProblemCode},
+    text::shortened,
+};
 
 use super::bridge;
-use crate::prompt::cut;
 
 const KEPT: usize = 50;
 const CODE_WORDS: usize = 3;
@@ -52,7 +54,7 @@ impl Fault {
     pub fn place(&self, html: &str) -> String {
         let line = self.split().1.and_then(|number| html.lines().nth(number.checked_sub(1)?));
         line.map_or(String::new(), |line| {
-            format!(". It happened in: {}", cut(bridge::remove(line).trim(), 300))
+            format!(". It happened in: {}", shortened(bridge::remove(line).trim(), 300))
         })
     }
 

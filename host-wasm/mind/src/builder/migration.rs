@@ -6,11 +6,9 @@ use snug_core::app_db::{
     names,
     sql_text::{Verb, first_word, skip_filler},
 };
+use snug_schemas::text::shortened;
 
-use crate::{
-    data::{Effect, Scratch, Table, Tried},
-    prompt::cut,
-};
+use crate::data::{Effect, Scratch, Table, Tried};
 
 const MAX_BYTES: usize = 64 << 10;
 
@@ -25,7 +23,10 @@ pub fn migrate(data: &Scratch, script: &str) -> Tried<Migrated> {
         Ok(Err(same)) if same == cause => format!("schema.sql: {cause}"),
         // The rest of the message could quote a row, and the builder reads none.
         _ => {
-            format!("schema.sql fails on the stored rows: {}", cut(cause.split(':').next().unwrap_or(""), 40))
+            format!(
+                "schema.sql fails on the stored rows: {}",
+                shortened(cause.split(':').next().unwrap_or(""), 40)
+            )
         }
     })
 }
@@ -36,12 +37,12 @@ fn run(before: &Scratch, script: &str) -> Tried<Migrated> {
     for sql in statements(script)? {
         match Verb::of(sql) {
             Verb::Rows | Verb::Define => {
-                counted.push(data.run(sql).map_err(|cause| format!("{cause}, in {}", cut(sql, 200)))?)
+                counted.push(data.run(sql).map_err(|cause| format!("{cause}, in {}", shortened(sql, 200)))?)
             }
             // Habits that mean nothing here: all of it is stored at once, or none.
             Verb::Begin | Verb::Commit => {}
             _ if first_word(sql).eq_ignore_ascii_case("PRAGMA") => {}
-            _ => return Err(format!("this kind of statement is not allowed: {}", cut(sql, 200))),
+            _ => return Err(format!("this kind of statement is not allowed: {}", shortened(sql, 200))),
         }
     }
     names::check(data.db()).map_err(|error| error.to_string())?;

@@ -16,6 +16,7 @@ use snug_core::error::{Error, Result};
 use snug_schemas::{
     api::{App, FailureCode, Prompt},
     full::chat::{ChatMessage, ChatStep, Intent},
+    text::shortened,
 };
 
 use self::{draft::Draft, migration::Migrated, trial::Trials};
@@ -24,7 +25,7 @@ use crate::{
     data::{Scratch, Tried},
     facts::Facts,
     history::Reply,
-    prompt::{cut, fence, follow, prompt},
+    prompt::{fence, follow, prompt},
     turn::Turn,
 };
 
@@ -128,7 +129,7 @@ async fn write(
     Ok(Outcome::Failed(format!(
         "After {} tries the model's work still had a fault: {}",
         REPAIRS + 1,
-        cut(&fault, 600)
+        shortened(&fault, 600)
     )))
 }
 

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{data::Tried, prompt::cut};
+use snug_schemas::text::shortened;
+
+use crate::data::Tried;
 
 const MAX_BLOCKS: usize = 100;
 
@@ -16,7 +18,7 @@ pub fn apply(html: &str, blocks: &str) -> Tried<String> {
     let mut html = html.to_owned();
     for (search, replacement) in blocks {
         let place = find(&html, &search)
-            .map_err(|cause| format!("this SEARCH text {cause}:\n{}", cut(&search, 300)))?;
+            .map_err(|cause| format!("this SEARCH text {cause}:\n{}", shortened(&search, 300)))?;
         html.replace_range(place, &replacement);
     }
     Ok(html)

@@ -9,7 +9,7 @@ use snug_core::{
 use snug_schemas::{
     api::App,
     full::chat::{ChangeOutcome, ChatMessage, Intent},
-    relay::{self, Provenance},
+    relay::Provenance,
     text::prefix,
 };
 
@@ -92,13 +92,7 @@ impl Passed {
             hub.execute(&sql, params![app.id, doc.slug, doc.title, doc.content])?;
         }
         for admitted in &draft.connections {
-            let rows = connections::of_app(hub, &app.id)?;
-            let is_kept = |row: &_| {
-                let relay::Connection { slot, provenance, .. } = row;
-                *slot == admitted.slot && !Provenance::Inference.may_replace(*provenance)
-            };
-            if !rows.iter().any(is_kept) {
-                connections::propose(hub, &app.id, admitted.clone(), Provenance::Inference)?;
+            if connections::propose(hub, &app.id, admitted.clone(), Provenance::Inference)? {
                 reply.details.declared.push(admitted.slot.clone());
             }
         }

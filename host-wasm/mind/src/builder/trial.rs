@@ -7,6 +7,7 @@ use snug_core::error::Result;
 use snug_schemas::{
     frames::Theme,
     full::chat::{ChatEvent, ChatSignal, ChatStep},
+    text::shortened,
 };
 
 use super::{
@@ -15,7 +16,6 @@ use super::{
 };
 use crate::{
     data::{Scratch, Tried},
-    prompt::cut,
     turn::Turn,
 };
 
@@ -57,7 +57,7 @@ impl<'a> Trials<'a> {
             None => faults.clone(),
         };
         let word = |fault: &Fault| match fault.is_among(&harmless) || fault.speaks_of_code(html) {
-            true => format!("{}: {}", fault.kind, cut(&fault.message, 600)),
+            true => format!("{}: {}", fault.kind, shortened(&fault.message, 600)),
             false => format!(
                 "{}, but only with the stored data, which may hold NULL{}",
                 fault.kind,

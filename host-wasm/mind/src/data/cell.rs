@@ -7,9 +7,7 @@ use rusqlite::{
     types::{Assign, ValueRef},
 };
 use serde_json::Value;
-use snug_schemas::text::prefix;
-
-use crate::prompt::cut;
+use snug_schemas::{text::prefix, text::shortened};
 
 const SHOWN_UNITS: usize = 500;
 const CONTEXT_BYTES: usize = 30;
@@ -51,7 +49,7 @@ impl Cell {
                 }
                 number => number.into(),
             },
-            Self::Text(bytes) => cut(&String::from_utf8_lossy(bytes), SHOWN_UNITS).into(),
+            Self::Text(bytes) => shortened(&String::from_utf8_lossy(bytes), SHOWN_UNITS).into(),
             Self::Blob(bytes) => format!("({} bytes)", bytes.len()).into(),
         }
     }

@@ -12,7 +12,7 @@ mod scratch;
 
 use serde::de::DeserializeOwned;
 use snug_core::{app_db::sql_text::quote, error::Result};
-use snug_schemas::full::chat::ChatStep;
+use snug_schemas::{full::chat::ChatStep, text::shortened};
 
 pub use self::{
     change::{Effect, change, undo},
@@ -23,7 +23,7 @@ pub use self::{
 use crate::{
     classify::Lane,
     facts::Facts,
-    prompt::{cut, fence, follow, prompt},
+    prompt::{fence, follow, prompt},
     turn::Turn,
 };
 
@@ -71,7 +71,7 @@ async fn ask_for_sql<Said: DeserializeOwned, T>(
             .and_then(&run)
         {
             Ok(value) => return Ok(Ok(value)),
-            Err(error) => cause = cut(&error, 500),
+            Err(error) => cause = shortened(&error, 500),
         }
         follow(&mut prompt, said.answer(), &(fence("errors", &cause) + RETRY));
     }

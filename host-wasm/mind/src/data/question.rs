@@ -7,13 +7,14 @@ use snug_schemas::{
     api::FailureCode,
     full::chat::{ChartKind, ChatMessage, ChatStep, Intent, QueryResult},
     json::to_text,
+    text::shortened,
 };
 
 use super::{Scratch, Task, Tried, ask_for_sql, cell::Cell, figures, rows, scratch::blame};
 use crate::{
     facts::Facts,
     history::Reply,
-    prompt::{SHORT_REPLY_TOKENS, cut, fence, prompt},
+    prompt::{SHORT_REPLY_TOKENS, fence, prompt},
     turn::Turn,
 };
 
@@ -65,7 +66,7 @@ fn run(data: &Scratch, sql: &str) -> Tried<QueryResult> {
     if !statement.readonly() {
         return Err(only_reads());
     }
-    let columns = statement.column_names().map(|name| cut(name, 100)).collect();
+    let columns = statement.column_names().map(|name| shortened(name, 100)).collect();
     let mut result =
         QueryResult { sql: sql.to_owned(), columns, rows: Vec::new(), is_cut: false, chart: None };
     let (mut found, mut bytes) = (statement.raw_query(), 0);

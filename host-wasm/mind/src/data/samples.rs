@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 use snug_core::{error::Result, hub::all};
-use snug_schemas::user_file::KV_TABLE;
+use snug_schemas::{text::shortened, user_file::KV_TABLE};
 
 use super::{Scratch, cell::Cell, quote};
-use crate::prompt::{cut, fence};
+use crate::prompt::fence;
 
 /// A column of text with no more values than this is listed whole, since questions name them.
 const LISTED: usize = 8;
@@ -43,14 +43,14 @@ pub fn samples(data: &Scratch) -> Result<String> {
             }
         }
     }
-    Ok(fence("sample_values", &cut(&lines, ALL_UNITS)))
+    Ok(fence("sample_values", &shortened(&lines, ALL_UNITS)))
 }
 
 /// As SQL would write them, each on one line.
 fn list(values: &[Cell], units: usize) -> String {
     let literal = |cell: &Cell| match cell.shown() {
         Value::String(text) => {
-            format!("'{}'", cut(&text, units).replace(char::is_control, " ").replace('\'', "''"))
+            format!("'{}'", shortened(&text, units).replace(char::is_control, " ").replace('\'', "''"))
         }
         other => other.to_string(),
     };

@@ -12,10 +12,10 @@ use snug_core::{
     platform::Clock,
     storage::{Database, NewName, Store, pour},
 };
-use snug_schemas::{full::chat::CountedStatement, user_file::KV_TABLE};
+use snug_schemas::{full::chat::CountedStatement, text::shortened, user_file::KV_TABLE};
 
 use super::Tried;
-use crate::prompt::{cut, fence};
+use crate::prompt::fence;
 
 const SCHEMA_UNITS: usize = 16_000;
 const ROW_IDS: [&str; 3] = ["_rowid_", "rowid", "oid"];
@@ -142,7 +142,7 @@ impl Scratch {
         }
         let lines: String =
             lines.iter().flat_map(|sql| sql.lines()).flat_map(|line| [line.trim(), "\n"]).collect();
-        Ok(fence("app_schema", &cut(&lines, SCHEMA_UNITS)))
+        Ok(fence("app_schema", &shortened(&lines, SCHEMA_UNITS)))
     }
 
     /// The key-value table counts only if it has rows.

@@ -21,8 +21,10 @@ use snug_schemas::{
 use super::{Record, pairing::Attempt, record::LanPin};
 use crate::{
     Error, Result,
-    oauth::{Session, State},
-    store::secrets::Values,
+    store::{
+        record::{self, Recorded, State},
+        secrets::Values,
+    },
     upstream::{Upstream, careful_client},
 };
 
@@ -81,7 +83,7 @@ impl Line {
         let record = Record {
             status: State::Connected,
             lan_pin: self.pin.fingerprint().map(|seen| LanPin { fingerprint: seen.into() }),
-            lan_verified_at: Some(Session::now()),
+            lan_verified_at: Some(record::now()),
             ..Record::default()
         };
         record.put(&mut values);

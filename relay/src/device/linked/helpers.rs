@@ -28,7 +28,7 @@ use crate::{
     Error, Result,
     device::{Class, Record},
     scrub::Scrubber,
-    store::{OWNER_SPACE, Store, meta, rows, secrets},
+    store::{OWNER_SPACE, Store, meta, record::Recorded, rows, secrets},
     upstream::{Upstream, careful_client},
 };
 

@@ -16,10 +16,12 @@ use snug_schemas::{
 use super::{Record, pairing::Attempt};
 use crate::{
     Error, Result,
-    oauth::{Session, State},
     remote::qr,
     secret::random_hex,
-    store::secrets::Values,
+    store::{
+        record::{self, Recorded, State},
+        secrets::Values,
+    },
 };
 
 const LINK_ID_BYTES: usize = 5;
@@ -69,7 +71,7 @@ pub(super) async fn pair(
         let mut values = Values::new();
         Record {
             link_id: Some(random_hex::<LINK_ID_BYTES>()),
-            link_begun_at: Some(Session::now()),
+            link_begun_at: Some(record::now()),
             ..Record::default()
         }
         .put(&mut values);
@@ -104,7 +106,7 @@ pub(super) async fn pair(
     let (_, headers) = attempt.signed(&attempt.values, Route::Events.pattern())?;
     helper.call::<Events>(Route::Events, "", headers).await?;
     let mut values = attempt.values.clone();
-    Record { status: State::Connected, link_verified_at: Some(Session::now()), ..record }.put(&mut values);
+    Record { status: State::Connected, link_verified_at: Some(record::now()), ..record }.put(&mut values);
     attempt.keep(values).await.map(|()| PairingStep::Connected)
 }
 
