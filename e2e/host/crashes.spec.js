@@ -1,7 +1,7 @@
 // What an app or a file can do to a worker, and what the host does when one dies all the same.
 
 import { expect, openHost, test } from '../support/fixtures.js';
-import { chain, mountProbe, runProbe } from '../support/probe.js';
+import { PROBE, chain, mountProbe, runProbe } from '../support/probe.js';
 
 async function crash(page, app) {
   await page.workers().at(-1).evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }));
@@ -37,6 +37,32 @@ test('when its worker dies, the host fails what was under way and serves what co
   await page.locator('.other').getByRole('button', { name: 'Restart' }).click();
   const body = page.frameLocator('.other iframe').frameLocator('iframe').locator('body');
   expect(await body.evaluate(() => window.ready.then(() => window.db('kvGet', { key: 'k' })))).toMatchObject({ value: 'kept' });
+});
+
+test('an app that was still starting when its worker died does not run, and can be started again', async ({ page, site }) => {
+  await page.evaluate(() => {
+    window.Worker = class extends Worker {
+      constructor(...parameters) {
+        super(...parameters);
+        this.addEventListener('message', ({ data }) => (window.isAnswered ||= data.answer?.includes('"launch"')));
+      }
+    };
+  });
+  await openHost(page);
+  const { id } = await page.evaluate((html) => window.host.install({ html }), PROBE);
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  site.override('/sandbox.html', () => held);
+  const mounted = page.evaluate((app) => window.host.mount(app, document.body).then(() => {}), id);
+  await expect.poll(() => page.evaluate(() => window.isAnswered)).toBe(true);
+  await page.workers().at(-1).evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }));
+  await mounted;
+  await expect(page.getByRole('alert')).toContainText('stopped after an error');
+  await expect(page.locator('iframe')).toHaveCount(0);
+
+  release();
+  await page.getByRole('button', { name: 'Restart' }).click();
+  await expect(page.frameLocator('iframe').frameLocator('iframe').locator('p')).toBeVisible();
 });
 
 test('SQL that overflows the stack is answered, and loses nothing', async ({ page }) => {

@@ -114,7 +114,7 @@ test('a failure is an Error with a stable code', async ({ page, site }) => {
   expect(await failure(() => window.host.install({ html: '<p>', connections: [{ slot: 'a' }] }))).toMatch(/^INVALID.*provider/);
   expect(await failure(() => window.host.install({ html: 7 }))).toMatch(/^INVALID.*`html`.*expected a string/);
   expect(await failure(() => window.host.revert('a', '1'))).toMatch(/^INVALID.*`version`/);
-  expect(await failure(async () => (await import('/snug.js')).openHost({ model: 'gpt' }))).toMatch(/^INVALID.*`model/);
+  expect(await failure(async () => (await import('/snug.js')).openHost({ model: 'gpt' }))).toMatch(/^INVALID.*`model`: .*expected an object$/);
   expect(await failure(async () => (await import('/snug.js')).openHost({ relay: { url: 41420 } }))).toMatch(/^INVALID.*`relay\.url`/);
   expect(await failure(() => window.host.close().then(() => window.host.apps()))).toMatch(/^CLOSED/);
   expect(await failure(async () => (await import('/snug.js')).openHost({ relay: { url: location.origin } }))).toMatch(/^NOT_PAIRED/);

@@ -4,10 +4,12 @@
 bind() {
   wasm-bindgen --target web --out-dir target/bindgen "target/$wasm/$profile/$1.wasm"
   [ $profile = web ] || return 0
-  # The lean build gains from a second round. Sorting by name puts similar functions side by side, which gzip rewards.
-  # The lowest kilobyte of memory is the far end of the stack, which nothing reaches.
-  wasm-opt -Oz $([ $1 != snug_worker ] || echo --gufa -Oz) --low-memory-unused \
-    --one-caller-inline-max-function-size=30 --reorder-functions-by-name --strip-debug --strip-producers \
+  local passes=-Oz
+  # The lean build has the tightest budget, so it gets the slow passes too.
+  [ $1 != snug_worker ] || passes="--flatten --rereloop -Oz --gufa -Oz -Oz --skip-pass=merge-similar-functions"
+  # Sorting by name puts similar functions side by side, which gzip rewards. The lowest kilobyte of
+  # memory is the far end of the stack, which nothing reaches.
+  wasm-opt $passes --low-memory-unused --one-caller-inline-max-function-size=30 --reorder-functions-by-name --strip-debug --strip-producers \
     "target/bindgen/$1_bg.wasm" -o "target/bindgen/$1_bg.wasm"
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use snug_rig::{Browser, Device, Inbox, set_clock_step};
 use snug_schemas::{
     api::{Event, FailureCode},
-    frames::{Frame, parse_from_app},
+    frames::{Frame, parse, parse_from_app},
 };
 
 pub const WORDS: &str = "\n SELECT INSERT UPDATE DELETE CREATE DROP ALTER TEMP TABLE INDEX VIEW TRIGGER BEGIN COMMIT \
@@ -70,11 +70,11 @@ pub fn check(input: &[u8]) {
         if has_stopped || line.starts_with('!') && line.contains("settled") {
             break;
         }
-        let frames = inbox.take();
-        let answers = frames.iter().filter(|frame| frame["type"] == "snug:db-response").count();
+        let frames: Vec<_> = inbox.take().iter().map(|frame| parse(frame).unwrap()).collect();
+        let answers = frames.iter().filter(|frame| matches!(frame, Frame::DbResponse(_))).count();
         assert!(answers <= 1 && (answers == 1 || !is_owed), "{line} got {answers} answers");
-        if let Some(ready) = frames.last().filter(|frame| frame["type"] == "snug:host-ready") {
-            instance = ready["instanceId"].as_str().unwrap().to_owned();
+        if let Some(Frame::HostReady(ready)) = frames.last() {
+            instance = ready.instance_id.to_string();
         }
     }
     set_clock_step(0.0);

@@ -68,9 +68,14 @@ pub async fn command(
 }
 
 pub fn read_command<T: DeserializeOwned>(json: &str) -> Result<T> {
-    // The first name is the command's.
-    serde_json::from_str(json)
-        .map_err(|error| Error::invalid(format!("an argument is wrong: {}", explain_below(1, json, &error))))
+    serde_json::from_str(json).map_err(|error| {
+        // The caller wrote neither the command's name nor the tag on a model.
+        let cause = explain_below(1, json, &error).replacen("`model.endpoint", "`model", 1);
+        let cause = cause
+            .rsplit_once("expected struct ")
+            .map_or(cause.clone(), |(start, _)| format!("{start}expected an object"));
+        Error::invalid(format!("an argument is wrong: {cause}"))
+    })
 }
 
 /// The answer as JSON, or a `Failure` as JSON.

@@ -12,6 +12,7 @@ export class SandboxFrame {
   /** Resolves once the frame is in the document and waits for an app, or has been removed. */
   readonly ready: Promise<void>;
   readonly #removed = new AbortController();
+  #isLaunched = false;
 
   /** `reloaded` is what moving the element in the document does to a frame. */
   constructor(url: URL, onLost: (how: 'navigated' | 'reloaded') => void, onHeight: (height: number) => void) {
@@ -40,11 +41,13 @@ export class SandboxFrame {
   }
 
   launch(message: ToSandbox, port: MessagePort): void {
+    this.#isLaunched = true;
     this.element.title = message.title;
     this.element.contentWindow?.postMessage(message, '/', [port]);
   }
 
   tellCrash(message: string): void {
+    if (!this.#isLaunched) return this.remove();
     this.element.contentWindow?.postMessage({ snug: 'crashed', message } satisfies Crashed, '/');
   }
 

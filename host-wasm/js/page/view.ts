@@ -160,6 +160,8 @@ export class AppView extends EventTarget {
   /** The app stays in sight, so its user can still copy what was not saved. It can reach nothing. */
   loseWorker(message: string): void {
     if (this.#unmounted.signal.aborted) return;
+    // Ends whatever still waits on that start.
+    this.#run = ++lastRun;
     this.#frame?.tellCrash(message);
     this.#showStop('failed', message);
   }

@@ -35,7 +35,8 @@ function run({ launch, title }: ToSandbox, port: MessagePort): void {
   frame.title = title;
   frame.srcdoc = withPrelude(launch);
 
-  let greeted = false;
+  let greeted: MessagePort | undefined;
+  let hasCrashed = false;
   let loaded = false;
   const stop = (): void => {
     if (!frame.isConnected) return;
@@ -47,13 +48,17 @@ function run({ launch, title }: ToSandbox, port: MessagePort): void {
     const [prelude] = event.ports;
     if (!event.source || event.source !== frame.contentWindow || event.data?.snug !== 'hello' || !prelude) return;
     if (greeted) return stop();
-    greeted = true;
+    greeted = prelude;
     prelude.addEventListener('message', ({ data: height }) => (typeof height === 'number' ? tell({ snug: 'height', height }) : stop()));
     prelude.start();
     prelude.postMessage({ origin } satisfies ToPrelude, [port]);
-    addEventListener('message', (news: MessageEvent<Crashed | null>) => {
-      if (isFromPage(news) && news.data?.snug === 'crashed') prelude.postMessage({ crash: news.data.message } satisfies ToPrelude);
-    });
+  });
+  addEventListener('message', (event: MessageEvent<Crashed | null>) => {
+    if (!isFromPage(event) || event.data?.snug !== 'crashed') return;
+    hasCrashed = true;
+    // An app that has not begun has nothing to show.
+    if (greeted) greeted.postMessage({ crash: event.data.message } satisfies ToPrelude);
+    else frame.remove();
   });
   frame.addEventListener('load', () => {
     if (loaded) stop();
@@ -67,6 +72,7 @@ function run({ launch, title }: ToSandbox, port: MessagePort): void {
 
   // Chromium gives the frame the process of an app that has just been closed, even if that is stuck in a loop.
   const load = (patienceMs: number): void => {
+    if (hasCrashed) return;
     loaded = false;
     document.body.append(frame);
     setTimeout(() => {

@@ -200,7 +200,8 @@ impl App {
 
     pub fn frames(&self) -> Vec<Value> {
         self.tab.browser.settle();
-        let frames = self.inbox.take();
+        let frames: Vec<Value> =
+            self.inbox.take().iter().map(|it| serde_json::from_str(it).unwrap()).collect();
         if let Some(ready) = frames.iter().rfind(|frame| frame["type"] == "snug:host-ready") {
             self.instance.replace(ready["instanceId"].clone());
         }

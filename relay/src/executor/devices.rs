@@ -36,6 +36,12 @@ fn route(target: &Target, method: Method) -> Result<Route, WireError> {
         .map_err(|cause| invalid(cause.to_string()))
 }
 
+/// What the user calls the chat that a message would go to.
+pub(super) fn chat_name(grant: &Grant, target: &Target) -> Option<String> {
+    let jid = admit_app(Method::Post.as_str(), target.url.path()).ok()?.jid;
+    grant.chat_names().get(&jid).filter(|name| **name != jid).cloned()
+}
+
 /// What an app is never given cannot be passed on to a model.
 pub(super) fn without_addresses(mut outcome: NetOutcome) -> NetOutcome {
     match &mut outcome {
@@ -116,11 +122,6 @@ impl Executor {
         self.devices.helpers.get(link).await.map_err(unfit)
     }
 
-    /// What the user calls the chat that a message would go to.
-    pub(super) fn chat_name(&self, grant: &Grant, target: &Target) -> Option<String> {
-        self.chat_names.of(&grant.row.key, &admit_app(Method::Post.as_str(), target.url.path()).ok()?.jid)
-    }
-
     /// None of the app's headers go on: the helper has no use for them, and one could be the wizard's.
     async fn send_to_helper(&self, credential: &Credential, request: &Passed<'_>) -> Sent {
         let helper = self.helper(request.grant, credential).await?;
@@ -140,7 +141,7 @@ impl Executor {
                 let list: Chats = serde_json::from_str(body).map_err(unreadable)?;
                 self.note_pairing(request.grant, credential, !list.sync.needs_relink).await?;
                 *identities = linked::identities(&list);
-                self.chat_names.note(&request.grant.row.key, list);
+                request.grant.chat_names().extend(list.chats.into_iter().map(|chat| (chat.jid, chat.name)));
             }
         }
         Ok(answer)

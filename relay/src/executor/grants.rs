@@ -1,6 +1,9 @@
 //! An app's rows, kept parsed between requests until anything in the store changes.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+};
 
 use snug_schemas::{
     error::{Code, WireError},
@@ -25,6 +28,7 @@ pub struct Grant {
     pub row: Row,
     pub class: Option<Class>,
     credential: OnceLock<Credential>,
+    chat_names: Mutex<HashMap<String, String>>,
 }
 
 impl Grant {
@@ -39,6 +43,12 @@ impl Grant {
     /// Sign-in hosts are in the ceiling too, but no request of an app goes to them.
     pub fn names(&self, host: &str) -> bool {
         self.row.current.requirement.api_hosts().iter().any(|allowed| allowed.as_str() == host)
+    }
+
+    /// By address, from the lists that the app has read. The question before a send comes before
+    /// any secret is read, so the helper cannot be asked then.
+    pub fn chat_names(&self) -> MutexGuard<'_, HashMap<String, String>> {
+        self.chat_names.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The only place where a request reads a secret.
@@ -84,6 +94,7 @@ impl Grants {
                 class: Class::of(&row.current.requirement),
                 row,
                 credential: OnceLock::new(),
+                chat_names: Mutex::default(),
             });
             Ok((grants.len() > 0).then(|| grants.collect()))
         };

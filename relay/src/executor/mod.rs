@@ -16,7 +16,6 @@
 //!    only a read is sent again.
 //! 10. Read: under the size cap, as text, with every echo of a secret scrubbed.
 
-mod chat_names;
 mod devices;
 mod doorbell;
 mod grants;
@@ -29,7 +28,6 @@ mod target;
 
 use std::{sync::Arc, time::SystemTime};
 
-use chat_names::ChatNames;
 use devices::without_addresses;
 use grants::{Grant, Grants};
 use limits::Limits;
@@ -64,7 +62,6 @@ pub struct Executor {
     grants: Grants,
     limits: Limits,
     recent: Recent,
-    chat_names: ChatNames,
     renewals: Renewals,
     upstream: Upstream,
     devices: Devices,
@@ -85,8 +82,8 @@ impl Executor {
     fn over(store: Store, upstream: Upstream, lan: Arc<dyn Resolve>) -> Self {
         let devices = Devices::new(store.clone(), lan);
         let renewals = Renewals::new(store.clone(), upstream.clone());
-        let (grants, limits, recent, chat_names, stopping) = Default::default();
-        Self { store, grants, limits, recent, chat_names, renewals, upstream, devices, stopping }
+        let (grants, limits, recent, stopping) = Default::default();
+        Self { store, grants, limits, recent, renewals, upstream, devices, stopping }
     }
 
     pub async fn execute(&self, space: u32, call: NetCall) -> NetOutcome {
@@ -143,7 +140,7 @@ impl Executor {
                     url,
                     grant: grant.row.approved_at.clone().unwrap_or_default(),
                     each_time: grant.is_linked(),
-                    chat_name: self.chat_name(grant, &target),
+                    chat_name: devices::chat_name(grant, &target),
                 });
             }
             self.send(&Passed { grant, method, target: &target, body }, headers::for_provider(headers)).await

@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, Row};
 
-use super::{DbError, sql_text::quote};
+use super::sql_text::quote;
 
 pub struct Column {
     pub name: String,
@@ -33,23 +33,4 @@ pub fn columns(db: &Connection, table: &str) -> rusqlite::Result<Vec<Column>> {
         key.is_row_id = key.r#type.eq_ignore_ascii_case("INTEGER");
     }
     Ok(columns)
-}
-
-/// SQLite adds a generated column without computing it for the rows that are there. A row for which
-/// it fails could not be inserted again, and so not be written to a user file.
-pub(super) fn check_generated(db: &Connection) -> Result<(), DbError> {
-    let sql = "SELECT t.name, c.name FROM main.sqlite_master t, pragma_table_xinfo(t.name, 'main') c
-               WHERE t.type = 'table' AND t.sql LIKE '%AS%' AND c.hidden = 2";
-    for (table, column) in
-        db.prepare(sql)?.query_map([], |row| row.try_into())?.collect::<Result<Vec<(String, String)>, _>>()?
-    {
-        let compute = format!("SELECT count({}) FROM main.{} NOT INDEXED", quote(&column), quote(&table));
-        db.execute_batch(&compute).map_err(|error| match error.into() {
-            DbError::Sql(cause) => {
-                DbError::Sql(format!("`{column}` cannot be computed for a row of `{table}`: {cause}"))
-            }
-            other => other,
-        })?;
-    }
-    Ok(())
 }

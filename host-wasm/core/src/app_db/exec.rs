@@ -10,8 +10,8 @@ use snug_schemas::{
 
 use super::{
     Ahead, AppDb, DbError, Outcome,
-    columns::check_generated,
     counters::Counters,
+    generated,
     guard::Mode,
     names,
     sql_text::{Verb, first_word, is_filler, skip_filler},
@@ -72,12 +72,12 @@ impl AppDb {
 
     /// Runs DDL, and takes it back if it leaves something that no user file could hold.
     fn define(&self, sql: &str, params: &[Json]) -> Outcome {
+        let alters = first_word(sql).eq_ignore_ascii_case("ALTER");
+        let known = alters.then(|| generated::list(&self.db)).transpose()?;
         self.all_or_nothing(&mut || {
             let result = self.run_once(sql, params).map_err(|error| self.blame(error))?;
             names::check(&self.db)?;
-            if first_word(sql).eq_ignore_ascii_case("ALTER") {
-                check_generated(&self.db)?;
-            }
+            known.iter().try_for_each(|known| generated::check(&self.db, known))?;
             Ok(result)
         })
     }

@@ -6,7 +6,7 @@ use base64::{
 };
 use snug_schemas::{frames::DbResult, limits::DB_IMAGE_BYTES, user_file::SQLITE_MAGIC};
 
-use super::{AppDb, DbError, Outcome, PAGE_BYTES, columns::check_generated, confine, guard::Mode, kv, names};
+use super::{AppDb, DbError, Outcome, PAGE_BYTES, confine, generated, guard::Mode, kv, names};
 use crate::storage::{Database, pour};
 
 /// Writes as `btoa` does, and reads as `atob` does once white space is gone.
@@ -66,7 +66,7 @@ impl AppDb {
         if verdict != "ok" {
             return Err(DbError::Sql(verdict));
         }
-        check_generated(&source)?;
+        generated::check(&source, &[])?;
         // The copy brings these settings along, and a database with a WAL cannot change its page size.
         let settings = format!("PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = FULL");
         let rebuild = || source.execute_batch(&settings).and_then(|()| source.vacuumed(self.clock));

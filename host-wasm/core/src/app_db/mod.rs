@@ -5,6 +5,7 @@ mod counters;
 mod error;
 mod exec;
 mod functions;
+pub mod generated;
 mod group;
 pub mod guard;
 mod image;

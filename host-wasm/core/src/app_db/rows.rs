@@ -34,8 +34,9 @@ fn write_table(statement: &mut Statement, ahead: Ahead, sent_bytes: &mut usize) 
     while let Some(row) = rows.next()? {
         check_room_to_read()?;
         if let Some(send) = ahead.filter(|_| json.len() > PIECE_BYTES) {
-            *sent_bytes += json.len();
             let piece = close(json);
+            // Where two pieces join, one comma takes the place of two brackets.
+            *sent_bytes += piece.len() - 1;
             send(&piece);
             json = piece.into_bytes();
             json.truncate(1);
@@ -50,12 +51,13 @@ fn write_table(statement: &mut Statement, ahead: Ahead, sent_bytes: &mut usize) 
 
     // Only now are the names certain: a changed schema recompiles the statement at its first step.
     let columns: Vec<_> = statement.column_names().map(|name| name.to_owned().into()).collect();
-    // The frame's own size no longer shows this.
-    if *sent_bytes > 0 && *sent_bytes + json.len() + to_text(&columns).len() > DB_FRAME_BYTES {
+    let rest = close(json);
+    // A frame that is refused later would leave the rows ahead of it to the next one.
+    if *sent_bytes > 0 && *sent_bytes + rest.len() + to_text(&columns).len() > DB_FRAME_BYTES {
         return Err(too_large());
     }
     // SAFETY: the loop above writes an array, and `write_row` each array in it.
-    Ok(DbResult::Table { rows: unsafe { Rows::written(close(json)) }, columns })
+    Ok(DbResult::Table { rows: unsafe { Rows::written(rest) }, columns })
 }
 
 /// SQLite's text is not always UTF-8. Mending it replaces no ASCII, so the JSON stays whole.

@@ -40,6 +40,9 @@ fn the_rows_of_a_statement_that_fails_reach_no_other_result() {
     for (columns, code) in [
         ("json(iif(i < 20000, i, 'x'))", "DB_SQL_ERROR"),
         ("replicate('a', 500)", "DB_TOO_LARGE"),
+        // Each of these bytes becomes three.
+        ("CAST(unhex(replicate('ff', 200)) AS TEXT)", "DB_TOO_LARGE"),
+        ("iif(i < 20000, i, CAST(unhex(replicate('ff', 3000000)) AS TEXT))", "DB_TOO_LARGE"),
         (&long_name, "DB_TOO_LARGE"),
     ] {
         assert_eq!(app.db(exec(&numbers(20_000, columns)))["error"]["code"], code);

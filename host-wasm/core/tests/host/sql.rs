@@ -267,10 +267,11 @@ fn local_storage_comes_back_at_the_next_start() {
 #[test]
 fn a_generated_column_that_fails_for_a_stored_row_is_refused() {
     const FILL: &str = r#"CREATE TABLE notes AS SELECT '{"a":1}' AS body UNION ALL SELECT 'not JSON'"#;
-    const ADD: &str = "ALTER TABLE notes ADD COLUMN a AS (body ->> 'a')";
+    const ADD: &str = "ALTER TABLE notes ADD COLUMN a as (body ->> 'a')";
     const CAUSE: &str = "`a` cannot be computed for a row of `notes`: malformed JSON";
     let app = Browser::new().tab().run();
     app.rows(FILL);
+    app.rows("PRAGMA case_sensitive_like = ON");
     assert_eq!(app.error(ADD), ("DB_SQL_ERROR".into(), CAUSE.into()));
     let refusal = import(&app, image(&format!("{FILL}; {ADD}")))["error"].take();
     assert!(refusal["message"].as_str().unwrap().ends_with(CAUSE), "{refusal}");

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 
 use snug_core::app_db::{
-    names,
+    generated, names,
     sql_text::{Verb, first_word, skip_filler},
 };
 use snug_schemas::text::shortened;
@@ -45,7 +45,9 @@ fn run(before: &Scratch, script: &str) -> Tried<Migrated> {
             _ => return Err(format!("this kind of statement is not allowed: {}", shortened(sql, 200))),
         }
     }
-    names::check(data.db()).map_err(|error| error.to_string())?;
+    let check =
+        || names::check(data.db()).and_then(|()| generated::check(data.db(), &generated::list(before.db())?));
+    check().map_err(|error| error.to_string())?;
     if counted.is_empty() {
         return Ok(Migrated { data, effect: Effect { statements: counted, tables: Vec::new() } });
     }
