@@ -40,7 +40,7 @@ test('when its worker dies, the host fails what was under way and serves what co
 });
 
 test('an app that was still starting when its worker died does not run, and can be started again', async ({ page, site }) => {
-  await page.evaluate(() => {
+  await page.addInitScript(() => {
     window.Worker = class extends Worker {
       constructor(...parameters) {
         super(...parameters);

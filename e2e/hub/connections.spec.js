@@ -18,6 +18,8 @@ test('a connection is reviewed in full, approved and revoked over the running ap
   const app = await addNotes(page, CONNECTION);
   await app.note.fill('Not saved');
   await app.press('Call', 'NET_NOT_APPROVED');
+  await expect(page.getByText('Not connected')).toHaveText('Not connected: the connection tides is not approved yet');
+  await page.screenshot({ path: test.info().outputPath('refused.png') });
 
   await link(page, 'Review connections').click();
   const card = page.getByRole('article', { name: 'Tide Tables for Notes' });

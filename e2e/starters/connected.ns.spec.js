@@ -108,7 +108,7 @@ test('GitHub issues are listed, answered, closed and opened with a token that th
   await page.evaluate((endpoint) => window.host.setModel(endpoint), model.endpoint);
   const { app, id, frame } = await runStarter(page, 'github-issues');
   const allow = () => page.getByRole('dialog').getByRole('button', { name: 'Allow', exact: true }).click();
-  await app.getByText('The issues could not be loaded.').click();
+  await app.getByText('connection to GitHub to see your issues').click();
   await approve(relay, id, 'github', { token: TOKEN }, '--allow-writes');
 
   await press(app, 'Add a repository');

@@ -1,6 +1,6 @@
 // One place in the page where an app runs.
 
-import type { Event as HostEvent, Mounted, Problem, StopReason, Theme } from '../messages.ts';
+import type { Event as HostEvent, Mounted, Problem, ProblemCode, StopReason, Theme } from '../messages.ts';
 import { untilConnected } from './connection-watch.ts';
 import { isolated } from './dom.ts';
 import { PANEL_STYLE, Panel } from './panel.ts';
@@ -12,6 +12,8 @@ export interface MountOptions {
   theme?: Theme;
   /** `resize` also fires with the measured height of an app that reports none. */
   fit?: boolean;
+  /** The problems that the page shows itself. They still fire `problem`. */
+  quiet?: ProblemCode[];
 }
 
 export interface StorageStatus extends StorageEstimate {
@@ -76,6 +78,7 @@ export class AppView extends EventTarget {
   readonly #unmounted = new AbortController();
   #theme: Theme | undefined;
   #isMeasured: boolean | undefined;
+  #quiet: ProblemCode[] | undefined;
   #height: number | undefined;
   /** The worker's name for the present start of the app. */
   #run = 0;
@@ -90,6 +93,7 @@ export class AppView extends EventTarget {
   static async mount(context: ViewContext, appId: string, parent: Element | ShadowRoot, options: MountOptions): Promise<View> {
     const view = new AppView(context, appId, options.theme);
     view.#isMeasured = options.fit;
+    view.#quiet = options.quiet;
     parent.append(view.#root.host);
     try {
       await view.#start();
@@ -211,7 +215,7 @@ export class AppView extends EventTarget {
 
   #report(problem: Problem): void {
     if (this.#unmounted.signal.aborted) this.#context.onLateProblem?.(problem);
-    this.#panel.add(problem);
+    if (!this.#quiet?.includes(problem.code)) this.#panel.add(problem);
     this.#emit('problem', problem);
     if (problem.code === 'NOT_SAVED') void this.#tellStorage(false);
     if (problem.code === 'NOT_CONNECTED' && this.#context.workers.status.relay) void this.#carryOnWhenConnected();

@@ -4,7 +4,7 @@ use gloo_events::EventListener;
 use js_sys::{Array, Function, Promise, Reflect};
 use serde::{Serialize, de::DeserializeOwned};
 use snug_schemas::{
-    api::{App, AppSource, Endpoint, HostStatus, ModelSettings, RelayOptions},
+    api::{App, AppSource, Endpoint, HostStatus, ModelSettings, ProblemCode, RelayOptions},
     full::protection::ProtectionStatus,
     json::Json,
     relay::Connection,
@@ -110,8 +110,14 @@ impl Host {
         self.call("remove", (id,)).await
     }
 
-    pub async fn mount(&self, id: &str, element: &Element) -> Result<View> {
-        let view = self.call_js("mount", &[id.into(), element.into()]).await?;
+    /// The view does not show the `quiet` problems.
+    pub async fn mount(&self, id: &str, element: &Element, quiet: &[ProblemCode]) -> Result<View> {
+        #[derive(Serialize)]
+        struct MountOptions<'a> {
+            quiet: &'a [ProblemCode],
+        }
+        let view =
+            self.call_js("mount", &[id.into(), element.into(), to_js(&MountOptions { quiet })?]).await?;
         Ok(View { view: view.unchecked_into(), listeners: Vec::new() })
     }
 

@@ -2,7 +2,7 @@
 
 use gloo_events::EventListener;
 use leptos::{attr::custom::CustomAttribute, ev, html::*, prelude::*};
-use snug_schemas::api::ProblemCode;
+use snug_schemas::api::{Problem, ProblemCode};
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
 
@@ -25,15 +25,15 @@ pub fn screen(shell: Shell, id: String) -> AnyView {
     };
     let current = Memo::new(move |_| shell.route.get().panel);
     let to = move |panel| Route::to_app(&id.read_value()).with(Some(panel));
-    // The host itself shows the problem. This is what would mend it.
+    // What would mend the latest problem.
     let lack = RwSignal::new(None);
     let offer = move || {
-        let (text, label, panel) = remedy(lack.get()?)?;
+        let (text, label, panel) = remedy(&lack.get()?)?;
         let choices = vec![
             go_to(label, "primary small", &to(panel)),
             action("Not now", "quiet small", move || lack.set(None)),
         ];
-        (current.get() != Some(panel)).then(|| banner("note", "status", text.to_owned(), choices))
+        (current.get() != Some(panel)).then(|| banner("note", "status", text, choices))
     };
     Effect::new(move |before: Option<Option<Panel>>| {
         if before.flatten().is_some() && current.get().is_none() {
@@ -76,20 +76,23 @@ pub fn screen(shell: Shell, id: String) -> AnyView {
     div().class("running").child((bar, notices(shell), offer, work)).into_any()
 }
 
-fn remedy(code: ProblemCode) -> Option<(&'static str, &'static str, Panel)> {
-    Some(match code {
+fn remedy(problem: &Problem) -> Option<(String, &'static str, Panel)> {
+    let (text, label, panel) = match problem.code {
+        // The view gives the cause of these three.
         ProblemCode::NoModel => ("This app needs a model.", "Set up a model", Panel::Model),
         ProblemCode::ModelFailed => ("The model did not answer.", "Check the model", Panel::Model),
         ProblemCode::UsageCap => ("This app has met its daily cap.", "See its usage", Panel::Usage),
         ProblemCode::NotConnected => {
-            ("This app needs a connection.", "Review connections", Panel::Connections)
+            let cause = problem.message.replace('`', "");
+            return Some((format!("Not connected: {cause}"), "Review connections", Panel::Connections));
         }
         _ => return None,
-    })
+    };
+    Some((text.to_owned(), label, panel))
 }
 
-pub fn has_remedy(code: ProblemCode) -> bool {
-    remedy(code).is_some()
+pub fn has_remedy(problem: &Problem) -> bool {
+    remedy(problem).is_some()
 }
 
 fn menu(links: Vec<AnyView>) -> AnyView {

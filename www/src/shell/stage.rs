@@ -19,7 +19,7 @@ use crate::{
 const KEPT_PROBLEMS: u32 = 20;
 
 /// `lack` follows the latest problem that the user can mend.
-pub fn view(shell: Shell, id: StoredValue<String>, lack: RwSignal<Option<ProblemCode>>) -> AnyView {
+pub fn view(shell: Shell, id: StoredValue<String>, lack: RwSignal<Option<Problem>>) -> AnyView {
     let is_suspect = Memo::new(move |_| shell.suspect.get() == Some(id.get_value()));
     let content = move || if is_suspect.get() { warning(shell, id) } else { app(shell, id, lack) };
     main().class("stage").child(content).into_any()
@@ -49,7 +49,7 @@ fn mend(id: StoredValue<String>) -> AnyView {
     go_to("Restore or repair", "", &Route::to_manage(&id.read_value()))
 }
 
-fn app(shell: Shell, id: StoredValue<String>, lack: RwSignal<Option<ProblemCode>>) -> AnyView {
+fn app(shell: Shell, id: StoredValue<String>, lack: RwSignal<Option<Problem>>) -> AnyView {
     let (element, failed) = (NodeRef::<Div>::new(), RwSignal::new(None));
     let is_waiting = RwSignal::new(true);
     // Dropped with the screen, which stops the app.
@@ -66,7 +66,7 @@ fn app(shell: Shell, id: StoredValue<String>, lack: RwSignal<Option<ProblemCode>
                     return Ok(());
                 }
                 let probation = Probation(page::Probation::new(&id));
-                let view = watch(host.mount(&id, &element).await?, id, lack);
+                let view = watch(host.mount(&id, &element, &[ProblemCode::NotConnected]).await?, id, lack);
                 // The user may have gone on to another app meanwhile.
                 if element.is_connected() {
                     probation.0.follow(view.object());
@@ -83,19 +83,21 @@ fn app(shell: Shell, id: StoredValue<String>, lack: RwSignal<Option<ProblemCode>
     (waiting, mounted, move || failed.get().map(|error| failure(error, id))).into_any()
 }
 
-fn watch(view: View, id: String, lack: RwSignal<Option<ProblemCode>>) -> View {
+fn watch(view: View, id: String, lack: RwSignal<Option<Problem>>) -> View {
     let forget_problems = || page::PROBLEMS.with(|problems| problems.set_length(0));
     forget_problems();
     view.on("problem", move |problem: Problem| {
         page::PROBLEMS.with(|all| {
             to_js(&problem).ok().filter(|_| all.length() < KEPT_PROBLEMS).map(|it| all.push(&it))
         });
-        if has_remedy(problem.code) {
-            lack.set(Some(problem.code));
+        if has_remedy(&problem) {
+            lack.set(Some(problem));
         }
     })
     .on("stopped", move |_: Json| forget_problems())
-    .on("connected", move |()| lack.update(|lack| *lack = lack.filter(|it| *it != ProblemCode::NotConnected)))
+    .on("connected", move |()| {
+        lack.update(|lack| drop(lack.take_if(|it| it.code == ProblemCode::NotConnected)))
+    })
     .on("app-event", move |event| import_request(&id, event).iter().for_each(page::go))
 }
 

@@ -26,7 +26,11 @@ async function loadPage(earlier, page) {
   const mine = ++turn;
   const found = await api.listIssues(view.repository, view.state.toLowerCase(), page).catch((error) => {
     if (mine !== turn) return null;
-    if (page === 1) draw(h('p', { class: 'muted' }, 'The issues could not be loaded.'), button('Try again', () => change(), { class: 'primary' }));
+    if (page > 1) throw error;
+    const isUnapproved = error.code === 'NET_NOT_APPROVED';
+    const text = isUnapproved ? 'Approve this app’s connection to GitHub to see your issues.' : 'The issues could not be loaded.';
+    draw(h('p', { class: 'muted' }, text), button('Try again', () => change(), { class: 'primary' }));
+    if (isUnapproved) return null;
     throw error;
   });
   if (!found || mine !== turn) return;

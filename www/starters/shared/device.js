@@ -65,5 +65,7 @@ export function follow(slot, refetch, onFailure) {
 export function showUnreached(about, invitation, error, retry) {
   const again = button('Try again', retry, { class: 'primary' });
   if (!isUnconnected(error)) return show(about.title, null, empty(about.iconEmoji, 'No answer', error.message, again));
-  show(about.title, null, empty(about.iconEmoji, invitation.title, invitation.text, again), h('p', { class: 'muted small', style: 'text-align: center' }, error.message));
+  // The invitation already says that it is not approved.
+  const cause = error.code !== 'NET_NOT_APPROVED' && h('p', { class: 'muted small', style: 'text-align: center' }, error.message);
+  show(about.title, null, empty(about.iconEmoji, invitation.title, invitation.text, again), cause);
 }

@@ -191,10 +191,11 @@ fn a_migration_that_loses_or_alters_stored_values_needs_approval() {
 #[test]
 fn a_generated_column_that_fails_for_a_stored_row_goes_back_to_the_model() {
     let mut world = World::new(&SPENDING);
-    let add = |value| {
-        edit("Old", "New", &format!("=== schema.sql ===\nALTER TABLE spending ADD tag AS ({value})\n"))
-    };
-    world.say("schema_change", &[&add("what ->> 'tag'"), &add("upper(what)")]);
+    let add = |value| format!("=== schema.sql ===\nALTER TABLE spending ADD tag AS ({value})\n");
+    world.say(
+        "schema_change",
+        &[&edit("Old", "New", &add("what ->> 'tag'")), &edit("New", "Newer", &add("upper(what)"))],
+    );
     assert!(last(&world.prompts[2]).contains("`tag` cannot be computed"));
     assert_eq!(world.rows("SELECT tag FROM spending LIMIT 1"), json!([["TEA"]]));
 }
