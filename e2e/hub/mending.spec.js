@@ -148,3 +148,17 @@ test('an app whose start the page did not survive is not started again unasked',
   await last.goto(next.url());
   await expect(last.getByRole('heading', { name: 'This app did not finish starting' })).toBeVisible();
 });
+
+test('a start that goes on while the page is being left is not held against the app', async ({ page, staticHub }) => {
+  const suspect = () => page.evaluate(() => localStorage.getItem('snug-hub:starting'));
+  await page.goto(staticHub.url);
+  await page.evaluate(() => (window.setTimeout = () => 0));
+  await pick(page, 'Add an app', [NOTES]);
+  for (const [event, expected] of [['pagehide', null], ['pageshow', expect.any(String)]]) {
+    await page.evaluate((type) => dispatchEvent(new Event(type)), event);
+    await link(page, 'Notes').click();
+    await notes(page);
+    expect(await suspect()).toEqual(expected);
+    await link(page, '‹ Apps').click();
+  }
+});

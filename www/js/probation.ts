@@ -4,6 +4,11 @@ const KEY = 'snug-hub:starting';
 /** An app that leaves the page responsive for this long leaves time to close it. */
 const PROBATION_MS = 3000;
 
+/** Leaving a page fails what it was waiting for, and so can let a start go on after `pagehide`. */
+let isLeaving = false;
+addEventListener('pagehide', () => (isLeaving = true));
+addEventListener('pageshow', () => (isLeaving = false));
+
 /** The app whose last start never came to an end. */
 export function suspect(): string | null {
   try {
@@ -45,7 +50,7 @@ export class Probation {
   #accuse(): void {
     clearTimeout(this.#timer);
     try {
-      localStorage.setItem(KEY, this.#id);
+      if (!isLeaving) localStorage.setItem(KEY, this.#id);
     } catch {
       // A window with no storage has no app left after a reload.
     }
