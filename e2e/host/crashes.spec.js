@@ -1,10 +1,10 @@
 // What an app or a file can do to a worker, and what the host does when one dies all the same.
 
-import { expect, openHost, test } from '../support/fixtures.js';
+import { crashWorker, expect, openHost, test } from '../support/fixtures.js';
 import { PROBE, chain, mountProbe, runProbe } from '../support/probe.js';
 
 async function crash(page, app) {
-  await page.workers().at(-1).evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }));
+  await crashWorker(page.workers().at(-1));
   await expect.poll(() => app.events('stopped')).toMatchObject([{ reason: 'failed', message: expect.stringContaining('stopped after an error') }]);
 }
 
@@ -55,7 +55,7 @@ test('an app that was still starting when its worker died does not run, and can 
   site.override('/sandbox.html', () => held);
   const mounted = page.evaluate((app) => window.host.mount(app, document.body).then(() => {}), id);
   await expect.poll(() => page.evaluate(() => window.isAnswered)).toBe(true);
-  await page.workers().at(-1).evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }));
+  await crashWorker(page.workers().at(-1));
   await mounted;
   await expect(page.getByRole('alert')).toContainText('stopped after an error');
   await expect(page.locator('iframe')).toHaveCount(0);

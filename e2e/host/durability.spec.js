@@ -1,6 +1,6 @@
 // What was acknowledged is there, once; what failed was reported.
 
-import { expect, kill, openHost, test } from '../support/fixtures.js';
+import { crashWorker, expect, kill, openHost, test } from '../support/fixtures.js';
 import { mountProbe, runProbe } from '../support/probe.js';
 
 /**
@@ -161,7 +161,7 @@ test('writes sent just before closing, or as the app leaves, are stored', async 
 test('after its worker crashes, an app starts again with its data', async ({ page }) => {
   const app = await runProbe(page);
   await app.db('kvSet', { key: 'k', value: 'kept' });
-  await page.workers()[0].evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }));
+  await crashWorker(page.workers()[0]);
   await expect(page.getByRole('alert')).toContainText('out of memory');
   await page.getByRole('button', { name: 'Restart' }).click();
   const body = page.frameLocator('iframe').frameLocator('iframe').locator('body');

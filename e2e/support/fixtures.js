@@ -109,3 +109,6 @@ export async function kill(page) {
   process.kill(-processInfo.find(({ type }) => type === 'browser').id, 'SIGKILL');
   await closed;
 }
+
+/** Makes one of the host's workers die as a trap would. */
+export const crashWorker = (worker) => worker.evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }));

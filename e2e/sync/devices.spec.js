@@ -1,6 +1,6 @@
 // Two browsers and the built relay.
 
-import { openHost } from '../support/fixtures.js';
+import { crashWorker, openHost } from '../support/fixtures.js';
 import { mountProbe, runProbe } from '../support/probe.js';
 import { expect, test } from './fixtures.js';
 
@@ -87,7 +87,7 @@ test('automatic sync is off until it is turned on, and raises what it finds', as
   await expect.poll(heard).toMatchObject([{ pushed: [{}] }]);
   // It outlives the worker that it began with.
   const worker = page.workers().find((it) => it.url().endsWith('/worker.js'));
-  await Promise.all([worker.waitForEvent('close'), worker.evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }))]);
+  await Promise.all([worker.waitForEvent('close'), crashWorker(worker)]);
   await expect.poll(() => page.evaluate(() => window.host.apps().catch(() => []))).toHaveLength(1);
   await laptop.call('install', { html: '<p>planted later' });
   await passMinute();
